@@ -4,6 +4,7 @@ Every run is written to the record as it ends. Naming rows measures only those, 
 """
 
 import argparse
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -18,7 +19,7 @@ from convcourse.training import fit
 
 # Each row, with its number of seeds. The rows with one are there for their time.
 ROWS = {
-    "baseline": 1,
+    "baseline": 3,
     "classic": 3,
     "quick": 3,
     "standard": 3,
@@ -105,16 +106,18 @@ def main() -> None:
     cifar, device = recording.cifar10(options.data), best_device()
     hardware = recording.hardware(device)
     rows = recording.read(options.out).get("runs", {})
-    for row in options.rows or [row for row in ROWS if row != "best"]:
-        resumed = options.resume and rows.get(row, {}).get("hardware") == hardware
-        runs = rows[row]["runs"] if resumed else []
-        for seed in range(len(runs), options.seeds or ROWS[row]):
+    chosen = options.rows or [row for row in ROWS if row != "best"]
+    resumed = [r for r in chosen if options.resume and rows.get(r, {}).get("hardware") == hardware]
+    runs = {row: rows[row]["runs"] if row in resumed else [] for row in chosen}
+    # The rows take turns, so that a machine whose speed drifts favours none of them.
+    for seed, row in product(range(options.seeds or max(ROWS.values())), chosen):
+        if len(runs[row]) == seed < (options.seeds or ROWS[row]):
             run = measure(row, cifar, device, seed)
             print(f"{row}: {run}", flush=True)
             precision = run.pop("precision")
-            runs.append(run | {"seconds": None} if options.untimed else run)
+            runs[row].append(run | {"seconds": None} if options.untimed else run)
             rows = recording.read(options.out).get("runs", {})  # another process may have added
-            rows[row] = {"hardware": hardware, "precision": precision, "runs": runs}
+            rows[row] = {"hardware": hardware, "precision": precision, "runs": runs[row]}
             recording.write(options.out, {**recording.heading(__file__, cifar), "runs": rows})
     print(f"\n{table(rows)}\n")
     for each in sorted({row["hardware"] for row in rows.values()}):

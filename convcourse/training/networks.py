@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from convcourse.training import whitening
+from convcourse.training.conv_and_pool import LANES, ConvAndPool, NarrowConvAndPool
 
 
 class Halves(nn.Module):
@@ -21,28 +21,13 @@ def halves(images: Tensor) -> nn.Module:
     return Halves()
 
 
-class ConvAndPool(nn.Conv2d):
-    """A convolution, then 2x2 max-pooling.
-
-    A bias is the same throughout a window, so it can be added after the maximum is taken, to a
-    quarter as many numbers.
-    """
-
-    bias: nn.Parameter
-
-    def forward(self, images: Tensor) -> Tensor:
-        return F.max_pool2d(F.conv2d(images, self.weight), 2) + self.bias[:, None, None]
-
-
 def small_network(
     classes: int, *, channels: tuple[int, int] = (6, 16), he: bool = False
 ) -> nn.Sequential:
     """Two stages of convolution and pooling, then three dense layers, for 32x32 images."""
-    layers: list[nn.Module] = []
-    for c_in, c_out in pairwise((3, *channels)):
-        # ReLU and the maximum commute, and pooling first leaves ReLU a quarter of the work.
-        layers += [ConvAndPool(c_in, c_out, 5), nn.ReLU()]
-    layers.append(nn.Flatten())
+    first = (NarrowConvAndPool if channels[0] < LANES else ConvAndPool)(3, channels[0], 5)
+    # ReLU and the maximum commute, and pooling first leaves ReLU a quarter of the work.
+    layers = [first, nn.ReLU(), ConvAndPool(*channels, 5), nn.ReLU(), nn.Flatten()]
     for n_in, n_out in pairwise((channels[-1] * 5 * 5, 120, 84, classes)):
         layers += [nn.Linear(n_in, n_out), nn.ReLU()]
     if he:

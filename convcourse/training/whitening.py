@@ -16,7 +16,7 @@ _SAMPLE = 1000  # images; a quarter of a million patches settle a 12x12 covarian
 _FLOOR = 3e-5  # added to each variance, so that a direction with no signal is not blown up
 
 
-def whitening(images: Tensor, *, stride: int = 1) -> nn.Conv2d:
+def whitening(images: Tensor) -> nn.Conv2d:
     """A convolution whose outputs on these (N, 3, H, W) bytes have mean 0 and variance near 1.
 
     The channels of its first half are uncorrelated. The second half is their negative, so that the
@@ -28,7 +28,7 @@ def whitening(images: Tensor, *, stride: int = 1) -> nn.Conv2d:
     filters = (directions / (variances.clamp(min=0) + _FLOOR).sqrt()).T
     filters = torch.cat([filters, -filters])
 
-    layer = nn.Conv2d(3, CHANNELS, PATCH, stride)
+    layer = nn.Conv2d(3, CHANNELS, PATCH)
     bias = -filters @ patches.mean(1)
     layer.load_state_dict({"weight": filters.view_as(layer.weight), "bias": bias})
     return layer.requires_grad_(False)
