@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from autograder.course import Course
@@ -64,7 +65,7 @@ def assignment_named(names: list[str], typed: str) -> str:
     start = re.sub(r"^\d\b", r"0\g<0>", start)
     matches = [name for name in names if name == typed] or [n for n in names if n.startswith(start)]
     if len(matches) != 1:
-        raise CourseError(f"No one assignment is named {typed!r}. Choose from: {', '.join(names)}")
+        raise CourseError(f"No one assignment is named {typed!r}; choose from {', '.join(names)}.")
     return matches[0]
 
 
@@ -72,18 +73,27 @@ def load_assignment(course: Course, typed: str) -> Assignment:
     name = assignment_named(course.assignments(), typed)
     site = course.site_file.read_text().strip() if course.site_file.is_file() else ""
     assignment = Assignment(name, course.notebook("release", name).read_bytes(), site)
+    _cells(course.notebook("release", name))
     _refuse_other_tests(course, assignment)
     return assignment
 
 
+def _cells(notebook: Path) -> list[Cell]:
+    try:
+        return read_cells(notebook.read_bytes())
+    except (CourseError, FileNotFoundError) as error:
+        fault = error if isinstance(error, CourseError) else "is missing"
+        raise CourseError(f"{notebook} {fault}; run: autograder release") from None
+
+
 def _refuse_other_tests(course: Course, assignment: Assignment) -> None:
     """Scores come from the declared checks, so a test typed into source/ would not count."""
-    for cell in read_cells(course.notebook("source", assignment.name).read_bytes()):
+    for cell in _cells(course.notebook("source", assignment.name)):
         name, _, part = cell.grade_id.partition("-")
         if cell.grade_id in assignment.tests.get(name, ()):
             code = [line for line in cell.source.splitlines() if line.strip()[:1] not in ("", "#")]
             if code != [f'check({name}, "{part}")', f'check({name}, "{part}", hidden=True)']:
                 raise CourseError(
                     f"The test cell {cell.grade_id} in source/{assignment.name} holds code that is "
-                    "not a declared check. Declare it as docs/authors.md says, and release again."
+                    "not a declared check; declare it as docs/authors.md says, and release again."
                 )

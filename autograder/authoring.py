@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 
+from autograder.assignment import assignment_named
 from convcourse.checks.catalogue import exercises_of
 from convcourse.checks.exercise import Exercise, Part
 from convcourse.errors import CourseError
@@ -30,7 +31,9 @@ _STRIP = (
 def solution_files(root: Path) -> list[Path]:
     found = sorted((root / "solutions").glob("[0-9]*.py"))
     if not found:
-        raise CourseError(f"{root} has no solutions/ folder. Run this in a copy of the course.")
+        raise CourseError(
+            f"{root} has no assignment in solutions/; restore them, or make a new copy."
+        )
     return found
 
 
@@ -45,13 +48,18 @@ def instructor_notebook(solution: Path) -> NotebookNode:
         if marks and marks.get("solution") and cell.cell_type == "code":
             name = marks["grade_id"]
             if name not in declared:
-                raise CourseError(f"{solution.name} answers {name} twice, or its checks lack it.")
+                raise CourseError(
+                    f"{solution.name} answers {name} twice, or its checks lack it; "
+                    "keep one answer cell for each declared exercise."
+                )
             if "### BEGIN SOLUTION" not in cell.source:
-                raise CourseError(f"In {solution.name}, {name} has no ### BEGIN SOLUTION line.")
+                raise CourseError(
+                    f"In {solution.name}, {name} has no ### BEGIN SOLUTION line; add one."
+                )
             exercise = declared.pop(name)
             cells += [_test_cell(exercise, part) for part in exercise.parts]
     if declared:
-        raise CourseError(f"{solution.name} has no answer cell for {', '.join(declared)}.")
+        raise CourseError(f"{solution.name} has no answer cell for {', '.join(declared)}; add one.")
     for position, cell in enumerate(cells):
         cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", f"cell-{position}")
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
@@ -72,9 +80,7 @@ def notebook_bytes(notebook: NotebookNode) -> bytes:
 def write_exercises(root: Path, names: list[str]) -> None:
     """Write exercises/ afresh, for the named assignments or for all."""
     solutions = {path.stem: path for path in solution_files(root)}
-    for name in names or solutions:
-        if name not in solutions:
-            raise CourseError(f"No assignment is named {name}. There are: {', '.join(solutions)}.")
+    for name in [assignment_named(list(solutions), typed) for typed in names] or solutions:
         target = root / "exercises" / name / f"{name}.ipynb"
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(notebook_bytes(student_notebook(instructor_notebook(solutions[name]))))

@@ -1,48 +1,56 @@
 """The instructor's command line."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+import re
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
 from autograder.isolation.limits import Limits
-from convcourse.errors import run_command
+from convcourse.command_line import Parser, number, path, printable, run_command
+from convcourse.errors import CourseError
+from convcourse.paths import resolved
+from convcourse.seed import SEED_FILE
 
 
 def _run(options: Namespace) -> None:
-    from autograder import commands  # only now, so that --help is quick
+    try:
+        from autograder import commands  # only now, so that --help is quick
 
-    for line in getattr(commands, options.command)(options):
-        # Names come from students, and must not be able to move the cursor or clear the screen.
-        print("".join(c if c.isprintable() else "?" for c in line), flush=True)
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
+        for line in getattr(commands, options.command)(options):
+            print(printable(line), flush=True)
+    except ModuleNotFoundError as error:
+        raise CourseError(
+            f"{error.name} is not installed; install the course again with its extras, "
+            'as in: python -m pip install ".[book,grading]"'
+        ) from None
 
 
 def _path(text: str) -> Path:
-    return Path(text).expanduser().resolve()
+    return resolved(path(text))
+
+
+def _address(text: str) -> str:
+    if text and not re.fullmatch(r"(?i)(https?://[^/\s]|file:///|/).*", text.strip()):
+        raise ArgumentTypeError(f"{text!r} must start with https://, or links to it would be dead")
+    return text.strip()
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="autograder", description="Release and grade the course.")
-    parser.set_defaults(run=_run)
+    parser = Parser(prog="autograder", description="Release and grade the course.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    course, assignment, limits, output = (ArgumentParser(add_help=False) for _ in range(4))
+    course, assignment, limits, output = (Parser(add_help=False) for _ in range(4))
     course.add_argument(
         "--course",
         type=_path,
-        default="." if Path("gradebook.db").exists() else "course",
+        default="." if Path("gradebook.db").exists() or Path(SEED_FILE).exists() else "course",
         metavar="DIR",
         help="the nbgrader course (default: course/, or this folder if it is one)",
     )
     assignment.add_argument("assignment", metavar="ASSIGNMENT", help="its name or its number")
     limits.add_argument(
         "--cpu-seconds",
-        type=_positive,
+        type=number(int, 1, 100_000),
         default=Limits.cpu_seconds,
         metavar="N",
         help="processor time for each exercise (default: %(default)s)",
@@ -50,13 +58,16 @@ def main() -> None:
     limits.add_argument("--no-sandbox", action="store_true", help="no isolation: for trusted work")
     output.add_argument("--output", type=_path, metavar="FILE", help="where to write it")
 
-    def command(name: str, purpose: str, *shared: ArgumentParser) -> ArgumentParser:
+    def command(name: str, purpose: str, *shared: Parser) -> Parser:
         return commands.add_parser(name, help=purpose, description=purpose, parents=shared)
+
+    add = command("init", "write a working copy of the book and the assignments").add_argument
+    add("folder", type=_path, metavar="DIR", help="a new or empty folder")
 
     add = command(
         "release", "lay out an nbgrader course, and the students' bundle", course
     ).add_argument
-    add("--site", metavar="URL", help="the published book, for feedback to link to")
+    add("--site", type=_address, metavar="URL", help="the published book, for feedback to link to")
 
     add = command(
         "grade", "grade what has changed, and write feedback", assignment, course, limits
@@ -69,7 +80,13 @@ def main() -> None:
         metavar="ZIP_OR_DIR",
         help="an LMS's download, or a folder",
     )
-    add("--jobs", type=_positive, default=cores, metavar="N", help="default: one for each core")
+    add(
+        "--jobs",
+        type=number(int, 1, 4096),
+        default=cores,
+        metavar="N",
+        help="default: one for each core",
+    )
     add("--scheduler", metavar="ADDRESS", help="mark on this Dask cluster")
     add("--student", action="append", metavar="ID", help="only this one; repeatable")
     add("--force", action="store_true", help="take --from even if older; grade unchanged work")
@@ -95,4 +112,4 @@ def main() -> None:
     command("sample", "hand in a small sample class, to try the grader on", course)
     add = command("exercises", "write exercises/ from solutions/").add_argument
     add("assignments", nargs="*", metavar="ASSIGNMENT", help="default: all")
-    run_command(parser)
+    run_command(parser, _run)

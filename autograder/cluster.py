@@ -9,19 +9,12 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from autograder.course import write_file
+from autograder.digests import checks_digest
 from autograder.isolation.limits import Limits
 from autograder.isolation.pool import judges, refuse_if_readable
-from autograder.results import (
-    MAX_FILE,
-    MAX_FILES,
-    MAX_UNPACKED,
-    Job,
-    Marked,
-    checks_digest,
-    submitted_files,
-    ungraded,
-)
+from autograder.results import Job, Marked, ungraded
+from autograder.storage import write_file
+from autograder.submitted import MAX_FILE, MAX_FILES, MAX_UNPACKED, submitted_files
 from convcourse.errors import CourseError
 
 _thread = threading.local()
@@ -34,7 +27,7 @@ def mark_on_cluster(
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
         raise CourseError(
-            '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
+            '--scheduler needs Dask; in the working copy, run: pip install ".[cluster]"'
         ) from None
     checks, waiting = checks_digest(jobs[0].assignment, ""), iter(jobs)
     running: dict[object, Job] = {}
@@ -43,7 +36,10 @@ def mark_on_cluster(
             client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
             client.wait_for_workers(1, timeout=30)
         except (OSError, ValueError):
-            raise CourseError(f"No Dask scheduler with a worker answers at {address}.") from None
+            raise CourseError(
+                f"No Dask scheduler with a worker answers at {address}; "
+                "start one, or correct the address."
+            ) from None
         finished = as_completed(loop=client.loop)
 
         def top_up() -> None:
@@ -82,7 +78,7 @@ def _contents(folder: Path) -> dict[str, bytes | int]:
 def _mark(job: Job, files: dict[str, bytes | int], limits: Limits, checks: str) -> Marked:
     if checks_digest(job.assignment, "") != checks:
         raise CourseError(
-            "A worker has another version of the course or of torch. Install the same."
+            "A worker has another version of the course or of torch; install the same."
         )
     if getattr(_thread, "key", None) != (key := (limits, job.assignment.trains)):
         getattr(_thread, "stack", ExitStack()).close()

@@ -7,20 +7,36 @@ from functools import partial
 from pathlib import Path
 
 from autograder.assignment import Assignment, load_assignment
-from autograder.course import Course, write_file
+from autograder.course import Course
 from autograder.isolation.limits import Limits
+from autograder.storage import write_file
+from autograder.working_copy import copy_in_use, refuse_unused_edits, write_copy
 from convcourse.errors import CourseError
 
-# Each imports its own heavy modules: torch for release, nbgrader for most of the others.
+# Each imports its own heavy modules, so that none waits for torch or nbgrader without need.
 
 
 def _sources() -> Path:
-    """The working copy of the course: this folder, or else the one that holds the package."""
-    return Path.cwd() if Path("solutions").is_dir() else Path(__file__).parents[1]
+    if (copy := copy_in_use()) is None:
+        raise CourseError(
+            f"{Path.cwd()} is not a working copy of the course; "
+            "change to one, or make one with: autograder init DIR"
+        )
+    refuse_unused_edits(copy)
+    return copy
+
+
+def _course(options: Namespace) -> Course:
+    if copy := copy_in_use():
+        refuse_unused_edits(copy)
+    course, output = Course(options.course), vars(options).get("output")
+    if output and course.keeps(output):
+        raise CourseError(f"{output} belongs to the course itself; give --output another place.")
+    return course
 
 
 def _open(options: Namespace) -> tuple[Course, Assignment]:
-    course = Course(options.course)
+    course = _course(options)
     return course, load_assignment(course, options.assignment)
 
 
@@ -28,17 +44,25 @@ def _limits(options: Namespace) -> Limits:
     return Limits(options.cpu_seconds, confined=not options.no_sandbox)
 
 
+def init(options: Namespace) -> Iterator[str]:
+    write_copy(options.folder)
+    yield f"Wrote a working copy in {options.folder}. It holds the solutions, so keep it private."
+    yield "In it, `jupyter-book build .` builds the site, and `autograder release` starts a course."
+
+
 def exercises(options: Namespace) -> Iterator[str]:
+    sources = _sources()
     from autograder.authoring import write_exercises
 
-    write_exercises(_sources(), options.assignments)
-    yield f"Wrote {_sources() / 'exercises'}"
+    write_exercises(sources, options.assignments)
+    yield f"Wrote {sources / 'exercises'}"
 
 
 def release(options: Namespace) -> Iterator[str]:
+    sources = _sources()
     from autograder.release import release
 
-    yield from release(_sources(), Course(options.course), options.site)
+    yield from release(sources, Course(options.course), options.site)
 
 
 def sample(options: Namespace) -> Iterator[str]:
@@ -77,7 +101,7 @@ def export(options: Namespace) -> Iterator[str]:
     sheet = read_sheet(options.sheet) if options.sheet else None
     output = options.output or Path(f"{assignment.name}-grades.csv")
     if options.column and not sheet:
-        raise CourseError("--column names a column of the file that --sheet gives.")
+        raise CourseError("--column names a column of a grade sheet; add --sheet FILE.")
     found, summary = standings(course, assignment)
     if sheet:
         yield from fill_sheet(sheet, assignment, found, options.column, options.missing_as_zero)
@@ -100,7 +124,7 @@ def export(options: Namespace) -> Iterator[str]:
 def report(options: Namespace) -> Iterator[str]:
     from autograder.report import class_report
 
-    course = Course(options.course)
+    course = _course(options)
     names = (
         [options.assignment]
         if options.assignment
@@ -108,7 +132,9 @@ def report(options: Namespace) -> Iterator[str]:
     )
     if not names or (options.output and len(names) > 1):
         raise CourseError(
-            "Name the assignment to report on." if names else "Nobody has handed in yet."
+            "--output takes one report; name its assignment."
+            if names
+            else "Nobody has handed in yet; run autograder grade first."
         )
     for assignment in (load_assignment(course, name) for name in names):
         output = options.output or course.root / "reports" / f"{assignment.name}.html"

@@ -1,4 +1,4 @@
-"""The folders of an nbgrader course, and safe ways to write in them."""
+"""The folders of an nbgrader course."""
 
 import sys
 from collections.abc import Iterator
@@ -9,7 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from convcourse.errors import CourseError
-from convcourse.notebooks import SEED_FILE
+from convcourse.seed import SEED_FILE
+
+_KEPT = (
+    *("source", "release", "submitted", "autograded", "results", "attempts", "unplaced", "edited"),
+    *("gradebook.db", "policy.ini", "nbgrader_config.py", "site.txt", SEED_FILE),
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,9 @@ class Course:
 
     @property
     def seed(self) -> str:
-        return self.seed_file.read_text().strip()
+        if not (seed := self.seed_file.read_text("utf-8", "replace").strip()):
+            raise CourseError(f"{self.seed_file} is empty; restore it, or delete it and release.")
+        return seed
 
     @property
     def policy_file(self) -> Path:
@@ -42,19 +49,25 @@ class Course:
 
     def folder(self, stage: str, student: str, assignment: str) -> Path:
         """A student's folder in "submitted", "autograded" or "feedback"."""
-        return self.root / stage / student / assignment
+        return self.root / f"{stage}/{student}/{assignment}"
 
     def feedback_file(self, student: str, assignment: str) -> Path:
-        return self.folder("feedback", student, assignment) / f"{assignment}.html"
+        return self.root / f"feedback/{student}/{assignment}/{assignment}.html"
 
     def result_file(self, student: str, assignment: str) -> Path:
-        return self.root / "results" / assignment / f"{student}.json"
+        return self.root / f"results/{assignment}/{student}.json"
+
+    def keeps(self, path: Path) -> bool:
+        """Whether the course stores something of its own there, which no output may replace."""
+        return any(path.is_relative_to(self.root / name) for name in _KEPT)
 
     def assignments(self) -> list[str]:
         notebooks = self.root.glob("release/*/*.ipynb")
         found = sorted(path.stem for path in notebooks if path.stem == path.parent.name)
         if not found or not self.seed_file.is_file():
-            raise CourseError(f"{self.root} is not a course yet. Run: autograder release")
+            raise CourseError(
+                f"{self.root} is not a course yet; correct --course, or run: autograder release"
+            )
         return found
 
     def students(self, assignment: str) -> list[str]:
@@ -74,18 +87,3 @@ class Course:
             yield
         finally:
             lock.release()
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Give a file this content, all at once or not at all. An equal file is left alone."""
-    if path.exists() and not path.is_file():
-        raise CourseError(f"{path} is a folder or a device. Give the name of a file.")
-    if path.exists() and path.read_bytes() == content:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(".partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -9,11 +9,12 @@ from typing import Any
 
 from autograder.assignment import Assignment
 from autograder.course import Course
-from autograder.gradebook import Entry, Register, Row, transaction
+from autograder.digests import checks_digest, submission_digest
+from autograder.gradebook import Entry, Row
 from autograder.lms.collect import read_record
 from autograder.lms.downloads import PARTICIPANT
 from autograder.publishing import Summary, publish
-from autograder.results import checks_digest, read_result, submission_digest
+from autograder.results import read_result
 
 MISSING, WAITING, GONE = "not handed in", "not graded yet", "no longer in submitted/"
 
@@ -42,9 +43,7 @@ def standings(course: Course, assignment: Assignment) -> tuple[list[Standing], S
 
     with course.locked():
         submitted = set(course.students(name))
-        summary = publish(course, assignment, list(filter(is_current, sorted(submitted))))
-        with transaction(course) as db:
-            register = Register(db, name)
+        summary, register = publish(course, assignment, list(filter(is_current, sorted(submitted))))
     roll = {student for student in register.students if not student.startswith(PARTICIPANT)}
     found = []
     for student in sorted(submitted | roll):

@@ -9,18 +9,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import uuid4
 
-from nbgrader import api
 from sqlalchemy import Connection, Table, bindparam, create_engine, delete, insert, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from autograder.course import Course
+from autograder.tables import (
+    ASSIGNMENTS,
+    CELLS,
+    COMMENTS,
+    COPIES,
+    GRADES,
+    NOTEBOOKS,
+    STUDENTS,
+    SUBMISSIONS,
+)
 from convcourse.errors import CourseError
-
-TABLES = api.Base.metadata.tables
-ASSIGNMENTS, NOTEBOOKS, CELLS = TABLES["assignment"], TABLES["notebook"], TABLES["base_cell"]
-STUDENTS, GRADES, COMMENTS = TABLES["student"], TABLES["grade"], TABLES["comment"]
-SUBMISSIONS, COPIES = TABLES["submitted_assignment"], TABLES["submitted_notebook"]
 
 Row = dict[str, Any]
 
@@ -76,7 +81,7 @@ class Scores:
 def transaction(course: Course) -> Iterator[Connection]:
     if not (course.root / "gradebook.db").is_file():
         raise CourseError(
-            f"{course.root} has no gradebook.db. Restore it, or run: autograder release"
+            f"{course.root} has no gradebook.db; restore it, or run: autograder release"
         )
     engine = create_engine(course.db_url, connect_args={"timeout": 60})
     try:
@@ -84,13 +89,17 @@ def transaction(course: Course) -> Iterator[Connection]:
             yield db
     except SQLAlchemyError as error:
         cause = getattr(error, "orig", error)
-        raise CourseError(f"The gradebook was left as it was, because: {cause}") from error
+        raise CourseError(
+            f"{course.root / 'gradebook.db'} was left as it was ({cause}); "
+            "mend that, or restore it from a backup, and run the command again."
+        ) from error
     finally:
         engine.dispose()
 
 
 def rows(db: Connection, table: Table, *conditions: Any) -> list[Row]:
-    return [dict(row) for row in db.execute(select(table).where(*conditions)).mappings()]
+    names, found = table.c.keys(), db.execute(select(table).where(*conditions)).all()
+    return [dict(zip(names, row, strict=True)) for row in found]
 
 
 class Register:
@@ -100,7 +109,7 @@ class Register:
         self.db = db
         found = rows(db, NOTEBOOKS, NOTEBOOKS.c.name == name)
         if not found:
-            raise CourseError(f"The gradebook does not know {name}. Run: autograder release")
+            raise CourseError(f"The gradebook does not know {name}; run: autograder release")
         self.notebook = found[0]
         self.assignment = rows(db, ASSIGNMENTS, ASSIGNMENTS.c.name == name)[0]
         self.cells = rows(db, CELLS, CELLS.c.notebook_id == self.notebook["id"])
@@ -192,7 +201,7 @@ class Register:
             self.db.execute(delete(table).where(table.c.id == row["id"]))
 
     def _add(self, table: Table, **values: Any) -> Row:
-        row = dict.fromkeys(table.c.keys()) | {"id": api.new_uuid(), "is_new": True} | values
+        row = dict.fromkeys(table.c.keys()) | {"id": uuid4().hex, "is_new": True} | values
         self._new[table].append(row)
         return row
 

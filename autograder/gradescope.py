@@ -58,7 +58,7 @@ def autograder_zip(assignment: Assignment, seed: str, limits: Limits) -> bytes:
         "requirements.txt": "\n".join([*pins, "py-landlock", "pyseccomp", ""]).encode(),
         "settings.json": json.dumps(settings).encode(),
         "assignment.ipynb": assignment.content,
-        **package_files(files("convcourse"), "convcourse"),
+        **package_files(files("convcourse")),
         **package_files(files("autograder"), "autograder"),
     }
     buffer = io.BytesIO()

@@ -11,22 +11,15 @@ import msgspec
 from tqdm import tqdm
 
 from autograder.assignment import Assignment
-from autograder.course import Course, write_file
+from autograder.course import Course
+from autograder.digests import checks_digest, digest, settings_of, submission_digest
 from autograder.gradebook import Register, transaction
 from autograder.isolation.limits import Limits
 from autograder.isolation.pool import refuse_if_readable
 from autograder.policy import read_policy
 from autograder.publishing import Summary, publish
-from autograder.results import (
-    Job,
-    Marked,
-    Result,
-    checks_digest,
-    digest,
-    read_result,
-    settings_of,
-    submission_digest,
-)
+from autograder.results import Job, Marked, Result, read_result
+from autograder.storage import write_file
 from convcourse.errors import CourseError
 
 # Marks the jobs, here or on a cluster, and yields each as it finishes.
@@ -50,11 +43,11 @@ def grade(
             who = min(set(only or ()) - set(students), default="STUDENT")
             where = course.folder("submitted", who, name)
             raise CourseError(
-                f"There is nothing to grade in {where}/. Put the notebook there, or use --from."
+                f"There is nothing to grade in {where}/; put the notebook there, or use --from."
             )
         students = list(dict.fromkeys(only or students))
         marked = _mark_changed(course, assignment, students, limits, run, force)
-        summary = publish(course, assignment, students)
+        summary, _ = publish(course, assignment, students)
     summary.marked = marked
     return summary
 

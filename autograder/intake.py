@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from autograder.assignment import Assignment
-from autograder.results import (
+from autograder.submitted import (
     EXCHANGE_FILES,
     LITTER,
     MAX_FILE,

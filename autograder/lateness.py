@@ -4,19 +4,19 @@ The results go into nbgrader's own columns for the due date, the extension and t
 late plugin is not used, since it runs before there are any manual marks.
 """
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from nbgrader.utils import parse_utc
+import msgspec
 
-from autograder.course import Course, write_file
+from autograder.course import Course
 from autograder.gradebook import Register
 from autograder.lms.downloads import PARTICIPANT, Origin
 from autograder.policy import read_policy
+from autograder.storage import read_json, write_file
 from convcourse.errors import CourseError
 
 T = TypeVar("T")
@@ -39,10 +39,12 @@ def apply_policy(
 
     # What the policy set last time is withdrawn with it. What was set in nbgrader stays.
     state = course.root / "results" / f"{name}.policy.json"
-    had_due, granted = json.loads(state.read_bytes()) if state.exists() else (False, [])
+    had_due, granted = read_json(state, tuple[bool, set[str]], (False, set()))
     register.set_due(policy.due or (None if had_due else register.due))
     if extensions and not register.due:
-        raise CourseError(f"policy.ini gives extensions for {name}, but no date under [due].")
+        raise CourseError(
+            f"policy.ini gives extensions for {name}, but no date; add one under [due]."
+        )
     found = {}
     for student in origins.keys() & register.entries.keys():
         origin, entry, flag = origins[student], register.entries[student], ""
@@ -77,8 +79,8 @@ def apply_policy(
         earned = sum(entry.score([cell]) or 0 for cell in entry.grades)
         register.set_lateness(student, when, extension, round(earned * share, 6) or None)
         found[student] = Lateness(days, share, flag)
-    kept = set(granted) - origins.keys()
-    write_file(state, json.dumps([bool(policy.due), sorted(kept | extensions.keys())]).encode())
+    kept = granted - origins.keys()
+    write_file(state, msgspec.json.encode([bool(policy.due), sorted(kept | extensions.keys())]))
     return found
 
 
@@ -86,6 +88,8 @@ def _from_exchange(course: Course, student: str, name: str) -> datetime | None:
     file = course.folder("submitted", student, name) / "timestamp.txt"
     if file.is_symlink() or not file.is_file():
         return None
+    from nbgrader.utils import parse_utc  # slow to import, and most courses use no exchange
+
     return parse_utc(file.read_text("utf-8-sig")[:100].strip())
 
 
@@ -108,7 +112,7 @@ def _by_student(
         students = {key} if key in people else {s for order in orders for s in ids.get(order, ())}
         if len(students) > 1:
             raise CourseError(
-                f"In policy.ini, {key} could be {' or '.join(sorted(students))}. Use the id."
+                f"In policy.ini, {key} could be {' or '.join(sorted(students))}; use the id."
             )
         if not students:
             notes.append(f"policy.ini names {key}, but no work has come from that id or name.")

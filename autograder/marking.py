@@ -30,7 +30,7 @@ def mark(job: Job, isolate: Isolate) -> Marked | CourseError:
     for name, tests in job.assignment.tests.items():
         parts = exercises()[name].parts if name in exercises() else ()
         if set(tests) != {f"{name}-{part.name}" for part in parts}:
-            return CourseError(f"The checks of {name} have changed. Run: autograder release")
+            return CourseError(f"The checks of {name} have changed; run: autograder release")
     try:
         return _mark(job, find_submission(job.folder, job.assignment), isolate)
     except CourseError as error:

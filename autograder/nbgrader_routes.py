@@ -11,8 +11,9 @@ from nbgrader.converters import Autograde, NbGraderException
 from nbgrader.plugins import ExportPlugin
 
 from autograder.assignment import load_assignment
-from autograder.course import Course, write_file
+from autograder.course import Course
 from autograder.export import as_csv, standings
+from autograder.storage import write_file
 
 _COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

@@ -100,7 +100,7 @@ def read_policy(course: Course, assignment: str) -> Policy:
                     "the sections are [policy], [due], [extensions ...] and [handed in ...]"
                 )
             if (place := (kind[:9], target, key.casefold())) in seen:
-                raise ValueError("it is set twice")
+                raise ValueError("it is set twice, so keep only one")
             seen.add(place)
     return policy
 
@@ -115,10 +115,16 @@ def _entries(course: Course) -> Iterator[tuple[str, str, str]]:
         interpolation=None, inline_comment_prefixes=("#", ";"), default_section=""
     )
     parser.optionxform = str  # type: ignore[assignment, method-assign]
-    with _blaming("it"):
+    lines = content.decode(json.detect_encoding(content), "replace").splitlines()
+    try:
         # An indented line would otherwise be taken for the rest of the value above it.
-        lines = content.decode(json.detect_encoding(content), "replace").splitlines()
-        parser.read_file((" ".join(line.split()) for line in lines), "policy.ini")
+        parser.read_file(" ".join(line.split()) for line in lines)
+    except (configparser.DuplicateOptionError, configparser.DuplicateSectionError) as error:
+        raise _refusal(f"line {error.lineno}", "it is set twice, so keep only one") from None
+    except configparser.MissingSectionHeaderError as error:
+        raise _refusal(f"line {error.lineno}", "put it under [policy] or another section") from None
+    except configparser.ParsingError as error:
+        raise _refusal(f"line {error.errors[0][0]}", "write it as NAME = VALUE") from None
     for section in parser.sections():
         for key, value in parser.items(section):
             yield _words(section), key.strip("\"'“” "), value.strip("\"'“” ")
@@ -128,9 +134,16 @@ def _entries(course: Course) -> Iterator[tuple[str, str, str]]:
 def _blaming(what: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, OverflowError, CourseError, configparser.Error) as error:
-        cause = " ".join(str(error).split())
-        raise CourseError(f"In policy.ini, {what} cannot be used: {cause}") from None
+    except (dates.ParserError, OverflowError):
+        raise _refusal(what, "write the date as 2027-01-15 17:00") from None
+    except (ValueError, CourseError) as error:
+        raise _refusal(what, str(error)) from None
+
+
+def _refusal(what: str, cure: str) -> CourseError:
+    return CourseError(
+        f"In policy.ini, {what} cannot be used; {cure[0].lower()}{cure[1:].rstrip('.')}."
+    )
 
 
 def _set(policy: Policy, key: str, value: str) -> None:
@@ -158,7 +171,8 @@ def _set(policy: Policy, key: str, value: str) -> None:
 
 def _duration(text: str) -> timedelta | None:
     match = re.fullmatch(
-        r"\+?(\d+(?:[.,]\d{1,2})?) *(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)", text.lower()
+        r"\+?(\d{1,5}(?:[.,]\d{1,2})?) *(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?)",
+        text.lower(),
     )
     units = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
     return timedelta(**{units[match[2][0]]: float(match[1].replace(",", "."))}) if match else None

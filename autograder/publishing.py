@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.assignment import Assignment
-from autograder.course import Course, write_file
+from autograder.course import Course
 from autograder.feedback import feedback_page
 from autograder.gradebook import Register, Scores, transaction
 from autograder.lateness import Lateness, apply_policy
 from autograder.lms.collect import read_record
-from autograder.results import EXCHANGE_FILES, read_result
+from autograder.results import read_result
+from autograder.storage import write_file
+from autograder.submitted import EXCHANGE_FILES
 
 
 @dataclass
@@ -24,7 +26,9 @@ class Summary:
     notes: list[str] = field(default_factory=list)
 
 
-def publish(course: Course, assignment: Assignment, students: Sequence[str]) -> Summary:
+def publish(
+    course: Course, assignment: Assignment, students: Sequence[str]
+) -> tuple[Summary, Register]:
     """Each of the students has a saved result, and the caller holds the course's lock."""
     name, summary, scores = assignment.name, Summary(), {}
     origins = {student: read_record(course, student, name).origin for student in students}
@@ -58,13 +62,14 @@ def publish(course: Course, assignment: Assignment, students: Sequence[str]) -> 
         if entry and entry.awaits and result.resubmitted and entry.has_marks:
             summary.to_mark_again.add(student)
     summary.notes = list(dict.fromkeys(summary.notes))
-    return summary
+    return summary, register
 
 
 def _copy_exchange_files(course: Course, student: str, name: str, graded: bool) -> None:
     """nbgrader's exchange needs these beside the feedback, to hand it back."""
+    folder = course.folder("submitted", student, name)
     for file in EXCHANGE_FILES:
-        original = course.folder("submitted", student, name) / file
+        original = folder / file
         if original.is_file() and not original.is_symlink() and original.stat().st_size < 1000:
             for stage in ("feedback", "autograded")[: 1 + graded]:
                 write_file(course.folder(stage, student, name) / file, original.read_bytes())

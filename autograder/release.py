@@ -16,8 +16,9 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import delete
 
 from autograder.authoring import instructor_notebook, notebook_bytes, solution_files
-from autograder.course import Course, write_file
-from autograder.results import digest
+from autograder.course import Course
+from autograder.digests import digest
+from autograder.storage import read_json, write_file
 from convcourse.bundle import write_bundle
 from convcourse.errors import CourseError
 
@@ -25,6 +26,10 @@ from convcourse.errors import CourseError
 def release(sources: Path, course: Course, site: str | None = None) -> Iterator[str]:
     """Yields a line for each thing that the instructor should know."""
     notebooks = {path.stem: instructor_notebook(path) for path in solution_files(sources)}
+    if sources.resolve().is_relative_to(course.root.resolve()):
+        raise CourseError(
+            f"{course.root} holds the working copy; give --course a folder of its own."
+        )
     # Only the instructor should be able to look inside, on a machine that students share.
     course.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with course.locked():
@@ -33,7 +38,10 @@ def release(sources: Path, course: Course, site: str | None = None) -> Iterator[
             course.seed_file.chmod(0o600)
         if site is not None:
             write_file(course.site_file, site.encode())
-        write_file(course.root / ".gitignore", b"*\n")
+        if not (ignored := course.root / ".gitignore").exists():
+            write_file(ignored, b"*\n")
+        elif b"*" not in (theirs := ignored.read_bytes()).splitlines():
+            write_file(ignored, theirs + b"\n*\n")
         (course.root / "submitted").mkdir(exist_ok=True)
         yield from _write_config(course)
         if not course.policy_file.exists():
@@ -64,7 +72,7 @@ def _write_config(course: Course) -> Iterator[str]:
 
 def _write_source(course: Course, name: str, content: bytes) -> Iterator[str]:
     path, record = course.notebook("source", name), course.root / ".released.json"
-    released = json.loads(record.read_bytes()) if record.exists() else {}
+    released = read_json(record, dict[str, str], {})
     if path.exists() and (old := digest(path.read_bytes())) not in (
         released.get(name),
         digest(content),
@@ -90,7 +98,7 @@ def _match_cells(gradebook: api.Gradebook, name: str, notebook: NotebookNode) ->
             if any(marks) or any(comment.manual_comment for comment in old.comments):
                 raise CourseError(
                     f"{name} no longer has the cell {old.name}, which holds manual marks or "
-                    "comments. Put the cell back, or clear those in formgrader first."
+                    "comments; put the cell back, or clear those in formgrader first."
                 )
             for table in (api.Grade, api.Comment):
                 db.execute(delete(table).where(table.cell_id == old.id))
@@ -120,4 +128,6 @@ def _generate(course: Course, name: str) -> None:
     try:
         converter.start()
     except NbGraderException as error:
-        raise CourseError(f"nbgrader could not release an assignment. {error}") from None
+        raise CourseError(
+            f"nbgrader could not release {name} ({error}); mend solutions/{name}.py."
+        ) from None

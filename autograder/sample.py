@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 
 from autograder.assignment import Assignment
-from autograder.course import Course, write_file
+from autograder.course import Course
+from autograder.storage import write_file
 from convcourse.errors import CourseError
 from convcourse.notebooks.cells import read_cells
 
@@ -34,7 +35,7 @@ def reference_answers(course: Course, assignment: Assignment) -> dict[str, str]:
 
 def write_sample_class(course: Course, assignment: Assignment) -> None:
     if any(not path.name.startswith("sample-") for path in course.root.glob("submitted/*")):
-        raise CourseError(f"{course.root} has real students. Release another with --course DIR.")
+        raise CourseError(f"{course.root} has real students; release another with --course DIR.")
     reference, expected = reference_answers(course, assignment), f"{assignment.name}.ipynb"
     files = {}
     for student, slips in _SLIPS.items():

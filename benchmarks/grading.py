@@ -22,10 +22,11 @@ import psutil
 sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
 
 from autograder.assignment import Assignment, load_assignment
-from autograder.course import Course, write_file
+from autograder.course import Course
 from autograder.gradebook import Register, transaction
 from autograder.release import release
 from autograder.sample import filled_in
+from autograder.storage import write_file
 from tests.corpus import answers
 
 # The chances that one answer is right, wrong or blank.

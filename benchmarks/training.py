@@ -108,7 +108,7 @@ def main() -> None:
     rows = recording.read(options.out).get("runs", {})
     chosen = options.rows or [row for row in ROWS if row != "best"]
     resumed = [r for r in chosen if options.resume and rows.get(r, {}).get("hardware") == hardware]
-    runs = {row: rows[row]["runs"] if row in resumed else [] for row in chosen}
+    runs: dict[str, Any] = {row: rows[row]["runs"] if row in resumed else [] for row in chosen}
     # The rows take turns, so that a machine whose speed drifts favours none of them.
     for seed, row in product(range(options.seeds or max(ROWS.values())), chosen):
         if len(runs[row]) == seed < (options.seeds or ROWS[row]):

@@ -18,8 +18,9 @@ from sqlalchemy import update
 sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
 
 from autograder.course import Course
-from autograder.gradebook import GRADES, transaction
+from autograder.gradebook import transaction
 from autograder.release import release
+from autograder.tables import GRADES
 from benchmarks.grading import make_class, timed
 from tests.classroom import FIRST, Classroom
 from tests.lms import SYSTEMS, Person, zipped

@@ -24,9 +24,12 @@ build-backend = "setuptools.build_meta"
 
 [project]
 name = "convcourse"
-version = "0.1.0"
+version = "0.2.0"
 requires-python = ">=3.11"
-dependencies = ["torch>=2.11", "torchvision>=0.26", "matplotlib>=3.8", "jupyterlab>=4", "tqdm"]
+dependencies = [
+    "torch>=2.11", "torchvision>=0.26", "matplotlib>=3.8", "jupyterlab>=4",
+    "ipython", "jinja2", "markupsafe", "numpy", "pillow>=10.1", "platformdirs", "tqdm>=4.60",
+]
 
 [project.scripts]
 convcourse = "convcourse.cli:main"
@@ -80,7 +83,7 @@ def write_bundle(exercises: Path, target: Path, site: str = "") -> None:
         "README.md": _README.encode(),
         "pyproject.toml": _PYPROJECT.encode(),
         **_notebooks(exercises),
-        **package_files(files("convcourse"), "convcourse"),
+        **package_files(files("convcourse")),
     }
     if site:
         contents[f"convcourse/{SITE_FILE}"] = f"{site}\n".encode()
@@ -109,7 +112,7 @@ def _notebooks(exercises: Path) -> dict[str, bytes]:
     return notebooks
 
 
-def package_files(folder: Traversable, prefix: str) -> dict[str, bytes]:
+def package_files(folder: Traversable, prefix: str = "convcourse") -> dict[str, bytes]:
     found = {}
     for entry in folder.iterdir():
         if entry.name.startswith(".") or entry.name == "__pycache__":

@@ -1,9 +1,8 @@
 """The student's command line. Each command imports what it needs, so that --help is quick."""
 
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from argparse import Namespace
 
-from convcourse.errors import run_command
+from convcourse.command_line import Parser, number, path, run_command
 
 
 def _check(options: Namespace) -> int:
@@ -34,28 +33,38 @@ def _classify(options: Namespace) -> None:
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="convcourse", description="A course on convolutional networks.")
+    parser = Parser(prog="convcourse", description="A course on convolutional networks.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     check = commands.add_parser("check", help="score assignments from a clean start")
-    check.add_argument("notebooks", nargs="+", type=Path, metavar="NOTEBOOK")
-    check.add_argument("--hints", type=int, default=0, metavar="N", help="show the first N hints")
+    check.add_argument("notebooks", nargs="+", type=path, metavar="NOTEBOOK")
     check.add_argument(
-        "--timeout", type=float, default=30, metavar="SECONDS", help="for each exercise"
+        "--hints", type=number(int, 0, 999), default=0, metavar="N", help="show the first N hints"
+    )
+    check.add_argument(
+        "--timeout",
+        type=number(float, 0.1, 100_000),
+        default=30,
+        metavar="SECONDS",
+        help="for each exercise",
     )
     check.set_defaults(run=_check)
 
     train = commands.add_parser("train", help="train and test a network on CIFAR-10 or your images")
     train.add_argument(
-        "--recipe", required=True, metavar="NAME", help="classic, mended, quick, standard or best"
+        "--recipe",
+        required=True,
+        type=str.lower,
+        metavar="NAME",
+        help="classic, mended, quick, standard or best",
     )
-    train.add_argument("--data", type=Path, metavar="DIR", help="an image folder, not the download")
+    train.add_argument("--data", type=path, metavar="DIR", help="an image folder, not the download")
     train.add_argument(
         "--device", metavar="D", help="cpu, cuda or mps (default: the best there is)"
     )
-    train.add_argument("--seed", type=int, default=0, metavar="N")
-    train.add_argument("--json", type=Path, metavar="FILE", help="where to write the results")
-    train.add_argument("--save", type=Path, metavar="FILE", help="where to write the model")
+    train.add_argument("--seed", type=number(int, 0, 2**32 - 1), default=0, metavar="N")
+    train.add_argument("--json", type=path, metavar="FILE", help="where to write the results")
+    train.add_argument("--save", type=path, metavar="FILE", help="where to write the model")
     train.add_argument("--float32", action="store_true", help="use no mixed precision")
     train.add_argument(
         "--no-mirror", action="store_true", help="for classes that a mirror changes, like letters"
@@ -63,7 +72,7 @@ def main() -> None:
     train.set_defaults(run=_train)
 
     classify = commands.add_parser("classify", help="ask a saved model what your pictures show")
-    classify.add_argument("model", type=Path, metavar="MODEL", help="a file from train --save")
-    classify.add_argument("pictures", nargs="+", type=Path, metavar="PICTURE")
+    classify.add_argument("model", type=path, metavar="MODEL", help="a file from train --save")
+    classify.add_argument("pictures", nargs="+", type=path, metavar="PICTURE")
     classify.set_defaults(run=_classify)
-    run_command(parser)
+    run_command(parser, lambda options: options.run(options))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from convcourse import CheckFailed, check
 from convcourse.errors import CourseError
 from convcourse.feedback.page import as_html
-from convcourse.notebooks import SEED_FILE
+from convcourse.seed import SEED_FILE
 
 
 def windows(X, K):
@@ -208,7 +208,7 @@ def test_misuse_is_explained():
     def cor2d(X, K): ...
 
     for arguments, words in [
-        ([cor2d], "Did you mean corr2d"),
+        ([cor2d], "did you mean corr2d"),
         ([torch.ones(1)], "uncalled"),
         ([named(windows), "size"], "square, shapes, contract"),
     ]:

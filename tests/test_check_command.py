@@ -29,8 +29,9 @@ def test_leftover_state_a_crash_and_a_hang_each_cost_one_exercise(room):
 def test_files_that_are_not_assignments_are_named(room):
     done = check(room, b'{"cells": []}', "missing.ipynb", "gradebook.db")
     assert done.returncode == 2
+    cure = "; give the path of a saved assignment."
     assert done.stderr.splitlines() == [
-        "convcourse: work.ipynb is not one of the course's assignments.",
-        "convcourse: missing.ipynb is not a file. Give the path of an assignment's notebook.",
-        "convcourse: gradebook.db is not a notebook.",
+        "convcourse: work.ipynb is not one of the course's assignments" + cure,
+        "convcourse: missing.ipynb is not a file" + cure,
+        "convcourse: gradebook.db is not a notebook" + cure,
     ]

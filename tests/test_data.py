@@ -204,25 +204,20 @@ def test_generated_shapes_are_balanced_repeatable_and_leave_the_random_state_alo
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_the_bar_is_drawn_in_a_terminal_only(monkeypatch, capsys, terminal):
-    monkeypatch.setattr(progress, "_PAUSE", 0)
+    monkeypatch.setattr(progress, "_DELAY", 0)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
-    with progress.progress_bar(4, "Counting") as advance:
-        advance()
+    assert list(progress.with_progress(range(4), 4, "Counting")) == [0, 1, 2, 3]
     assert ("25%" in capsys.readouterr().out) == terminal
 
 
-def test_it_works_from_a_zip_and_without_tqdm(root, tmp_path):
+def test_it_works_from_a_zip(root, tmp_path):
     fill(root, "cat", "dog")
     package = Path(convcourse.__file__).parent
     with zipfile.ZipFile(bundle := tmp_path / "bundle.zip", "w") as archive:
         for file in [*package.rglob("*.py"), *package.rglob("*.json")]:
             archive.write(file, file.relative_to(package.parent))
-    script = (
-        "import sys; sys.modules['tqdm'] = None\n"
-        "from convcourse import data\n"
-        "print(data.__file__, data.load().classes)"
-    )
+    script = "from convcourse import data\nprint(data.__file__, data.load().classes)"
     environment = os.environ | {"PYTHONPATH": str(bundle), "CONVCOURSE_DATA": str(root)}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, cwd=tmp_path)
     assert b"bundle.zip" in printed and b"('cat', 'dog')" in printed

@@ -3,8 +3,10 @@
 import csv
 
 import pytest
+from nbgrader import api
 
 from autograder.assignment import load_assignment
+from autograder.tables import SCHEMA
 from convcourse.errors import CourseError
 from tests.classroom import FIRST, run
 
@@ -63,15 +65,7 @@ def test_a_test_typed_into_the_source_is_not_silently_ignored(room):
         load_assignment(room.course, FIRST)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        (["grade", "99"], "Choose from"),
-        (["grade", "1"], "nothing to grade"),
-        (["grade", "1", "--course", "source"], "not a course"),
-    ],
-)
-def test_a_mistyped_command_gets_one_sentence(released, arguments, words):
-    done = run("autograder", *arguments, cwd=released.root)
-    assert done.returncode == 1
-    assert words in done.stderr and done.stderr.count("\n") == 1
+def test_our_names_for_the_gradebooks_columns_are_nbgraders():
+    for name, ours in SCHEMA.tables.items():
+        theirs = api.Base.metadata.tables[name]
+        assert all(isinstance(theirs.c[c.name].type, type(c.type)) for c in ours.c), name

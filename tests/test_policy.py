@@ -74,8 +74,8 @@ def test_what_is_ambiguous_is_named(read):
         ("3 days", "3", "007 = 3"),
         ("[due]", "[dates]", "the sections are"),
         ("[due]", "[due]\n1 = 2027-01-01", "twice"),
-        ("[due]", "[due]\n99 = 2027-01-01", "Choose from"),
-        ("[policy]", "", "no section headers"),
+        ("[due]", "[due]\n99 = 2027-01-01", "choose from"),
+        ("[policy]", "", "put it under"),
     ]:
         with pytest.raises(CourseError, match=words):
             read(CLEAN.replace(old, new))

@@ -128,7 +128,7 @@ def test_ids_match_without_their_leading_zeros_and_in_another_column(fill):
         (b"Trois,3", b"Trois,1", "more than one row"),
         (b",1,", b",9,", "No student"),
         (b"Student,ID", b"a,b", "not a whole Canvas"),
-        (b"Student", b"PK", "Save the sheet as CSV"),
+        (b"Student", b"PK", "save the sheet as CSV"),
     ],
 )
 def test_what_is_ambiguous_is_named(fill, old, new, words):

@@ -11,7 +11,7 @@ import yaml
 from docutils import nodes
 from docutils.core import publish_doctree
 from myst_parser.docutils_ import Parser
-from sphinx.errors import ConfigError, SphinxError
+from sphinx.errors import SphinxError
 
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "book/_ext"))
@@ -101,7 +101,7 @@ def test_generated_data_is_announced(tmp_path, monkeypatch, capsys):
 
 def test_a_mistyped_image_folder_stops_the_build(tmp_path, monkeypatch):
     monkeypatch.setenv("CONVCOURSE_DATA", str(tmp_path / "missing"))
-    with pytest.raises(ConfigError, match="does not exist"):
+    with pytest.raises(SystemExit, match="does not exist"):
         key_the_cache(SimpleNamespace(outdir=tmp_path / "html"), SimpleNamespace())
 
 
@@ -218,7 +218,7 @@ def test_colab_needs_both_a_site_and_a_repository(ending):
     ("site", "repository"), [("example.org", ""), (SITE, "https://example.org/a/b"), (SITE, "a/b")]
 )
 def test_an_address_that_would_make_dead_links_stops_the_build(site, repository):
-    with pytest.raises(ConfigError, match="https://"):
+    with pytest.raises(SystemExit, match="https://"):
         colab_folder(site, repository, "pages")
 
 

@@ -16,6 +16,7 @@ from typing import cast
 
 from autograder.isolation.limits import Limits, readable_folders
 from autograder.results import Job, Marked, ungraded
+from autograder.working_copy import copy_in_use, installed_sources
 from convcourse.errors import CourseError
 
 _ENVIRONMENT = {
@@ -34,14 +35,19 @@ _ENVIRONMENT = {
 
 def _refusal(cause: object) -> CourseError:
     return CourseError(
-        f"Students' code cannot be isolated here: {cause}. Grade on Linux 5.13 or later, or, for "
+        f"Students' code cannot be isolated here: {cause}; grade on Linux 5.13 or later, or, for "
         "work that you trust, add --no-sandbox."
     )
 
 
 def refuse_if_readable(folder: Path, limits: Limits) -> None:
-    if limits.confined and any(map(folder.resolve().is_relative_to, readable_folders())):
-        raise _refusal(f"{folder} is inside a folder of libraries, which that code may read")
+    """Refuse if students' code could read `folder`, or any copy of the solutions that we know."""
+    for secret in filter(None, (folder, installed_sources(), copy_in_use())):
+        if limits.confined and any(map(secret.resolve().is_relative_to, readable_folders())):
+            raise CourseError(
+                f"{secret} is inside a folder of libraries, which students' code may read; "
+                "move it elsewhere."
+            )
 
 
 def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[Job, Marked]]:
@@ -76,7 +82,7 @@ def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[
 @contextmanager
 def judges(count: int, limits: Limits, trains: bool) -> Iterator[list[Connection]]:
     if not hasattr(os, "fork"):
-        raise CourseError("Grading needs Linux or macOS. On Windows, run it inside WSL.")
+        raise CourseError("Grading needs Linux or macOS; on Windows, run it inside WSL.")
     with ExitStack() as stack:
         root = tempfile.mkdtemp(prefix="autograder-")
         stack.callback(shutil.rmtree, root, ignore_errors=True)

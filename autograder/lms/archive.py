@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from autograder.results import LITTER, MAX_FILE, unzip
+from autograder.submitted import LITTER, MAX_FILE, unzip
 from convcourse.errors import CourseError
 
 MAX_BYTES = 8 << 30
@@ -39,20 +39,20 @@ def list_files(source: Path) -> list[File]:
     if source.is_dir():
         files = _within_limits(source, _in_folder(source))
     elif not source.exists():
-        raise CourseError(f"{source} does not exist.")
+        raise CourseError(f"{source} does not exist; correct its path.")
     elif source.suffix.lower() == ".ipynb":
         files = [File((safe_name(source.name),), source.stat().st_size, source.read_bytes)]
     else:
         files = _within_limits(source, _in_zip(source, source))
     if not files:
-        raise CourseError(f"{source} holds no files.")
+        raise CourseError(f"{source} holds no files; give --from the download.")
     return files
 
 
 def files_inside(file: File) -> list[File]:
     """The files of a zip that is itself one of the files."""
     if file.size > MAX_FILE:
-        raise CourseError(f"{file.name} is a zip inside a zip, and too large. Give the inner one.")
+        raise CourseError(f"{file.name} is a zip inside a zip, and too large; give the inner one.")
     name = Path(file.name)
     return _within_limits(name, _in_zip(name, io.BytesIO(file.load())))
 
@@ -65,7 +65,7 @@ def _within_limits(source: Path, found: Iterator[File | None]) -> list[File]:
         if size > MAX_BYTES or len(files) > MAX_ENTRIES:
             raise CourseError(
                 f"{source} holds over {MAX_BYTES >> 30} GB or {MAX_ENTRIES:,} files, so nothing "
-                "was taken from it. Split it, or remove what is not a submission."
+                "was taken from it; split it, or remove what is not a submission."
             )
     return files
 
@@ -97,7 +97,7 @@ def _in_zip(name: Path, source: Path | IO[bytes]) -> Iterator[File | None]:
     try:
         archive = zipfile.ZipFile(source)
     except zipfile.BadZipFile:
-        raise CourseError(f"{name} is not a whole zip file. Download it again.") from None
+        raise CourseError(f"{name} is not a whole zip file; download it again.") from None
     for member in archive.infolist():
         if not member.is_dir():
             yield _file(_name_of(member), member.file_size, partial(unzip, archive, member))

@@ -9,10 +9,12 @@ from typing import Literal
 
 import msgspec
 
-from autograder.course import Course, write_file
+from autograder.course import Course
+from autograder.digests import digest, submission_digest
 from autograder.lms.archive import File, list_files
 from autograder.lms.downloads import Attempt, Origin, sort_download
-from autograder.results import MAX_FILE, digest, submission_digest
+from autograder.storage import read_json, write_file
+from autograder.submitted import MAX_FILE
 from convcourse.errors import CourseError
 
 
@@ -26,16 +28,12 @@ class Record:
 
 
 def _attempts_folder(course: Course, student: str, assignment: str) -> Path:
-    return course.root / "attempts" / assignment / student
+    return course.root / f"attempts/{assignment}/{student}"
 
 
 def read_record(course: Course, student: str, assignment: str) -> Record:
     path = _attempts_folder(course, student, assignment) / "record.json"
-    return (
-        msgspec.json.decode(path.read_bytes(), type=Record)
-        if path.exists()
-        else Record(Origin(student))
-    )
+    return read_json(path, Record, Record(Origin(student)))
 
 
 def unplaced_file(course: Course, assignment: str) -> Path:
@@ -44,6 +42,8 @@ def unplaced_file(course: Course, assignment: str) -> Path:
 
 def collect(course: Course, assignment: str, source: Path, force: bool = False) -> Iterator[str]:
     """Yields lines for the instructor. With `force`, older work replaces what was read before."""
+    if course.root.is_relative_to(source):
+        raise CourseError(f"{source} holds this course; give --from only what was handed in.")
     download = sort_download(list_files(source), assignment)
     newest = {attempt.origin.student: attempt for attempt in download.attempts}
     problems: list[str] = []
@@ -65,6 +65,8 @@ def collect(course: Course, assignment: str, source: Path, force: bool = False) 
             write_file(listing, "\n".join(dict.fromkeys(earlier + problems)).encode())
     counts = f"{len(newest)} students, {fates['new']} with new work"
     yield f"Read {source.name} as a {download.system} download: {counts}."
+    if download.system == "plain" and 0 < len(newest) <= 5:  # it may be one student's own zip
+        yield f"Their ids, taken from the names of the files: {', '.join(newest)}"
     if fates["older"]:
         yield f"For {fates['older']}, newer work was read before. To use this instead, add --force."
     if problems:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from autograder.lms.archive import File, files_inside, safe_name
-from autograder.results import RECEIPT
+from autograder.submitted import RECEIPT
 from convcourse.errors import CourseError
 
 PARTICIPANT = "participant-"  # Moodle numbers its students afresh for each assignment
@@ -145,7 +145,7 @@ def _blackboard(files: Sequence[File]) -> Placed:
                 if line and match["head"].endswith(f"_{line[2]}"):
                     title, names[line[2]] = match["head"].removesuffix(f"_{line[2]}"), line[1]
     if matches and not (title and all(head.startswith(f"{title}_") for head in heads)):
-        raise CourseError("The files come from more than one Blackboard assignment. Give one.")
+        raise CourseError("The files come from more than one Blackboard assignment; give only one.")
     with_files = {(match["head"], match["time"]) for match, _ in matches.values() if match["file"]}
     placed: Placed = {}
     for file, (match, rest) in matches.items():

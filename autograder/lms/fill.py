@@ -24,7 +24,7 @@ def fill_sheet(
     if not theirs:
         raise CourseError(
             f"The points for “{column.title}” are {column.points!r}, which is not one plain number "
-            "above 0. Set the assignment to be graded in points, and download the sheet again."
+            "above 0; set the assignment to be graded in points, and download the sheet again."
         )
     handed_in = [standing for standing in standings if standing.status != MISSING]
     key, matches = _match(layout, handed_in)
@@ -70,7 +70,7 @@ def _choose_column(layout: Layout, assignment: str, asked: str | None) -> Column
     if len(found) != 1:
         titles = ", ".join(f"“{column.title.strip()}”" for column in found or columns) or "none"
         raise CourseError(
-            f"Say which column to fill, with --column. The sheet's columns: {titles}."
+            f"No one column fits “{asked or assignment}”; choose with --column from {titles}."
         )
     return found[0]
 
@@ -97,12 +97,12 @@ def _match(layout: Layout, standings: Sequence[Standing]) -> tuple[int, list[Sta
     for key in filter(by_key.__contains__, found):
         if key in seen or len(by_key[key]) > 1:
             raise CourseError(
-                f"The id {key} stands for more than one row or student. Make it unique."
+                f"The id {key} stands for more than one row or student; make it unique."
             )
         seen.add(key)
     if standings and not seen:
         example = standings[0].student["id"]
         raise CourseError(
-            f"No student, such as {example}, is on this sheet. Is it this assignment's?"
+            f"No student, such as {example}, is on this sheet; download this assignment's."
         )
     return best, [by_key[key][0] if key in by_key else None for key in found]

@@ -61,11 +61,11 @@ class GradeSheet:
 def read_sheet(path: Path) -> GradeSheet:
     if path.stat().st_size > MAX_SHEET:
         raise CourseError(
-            f"{path} is larger than {MAX_SHEET >> 20} MB, so it is not a grade sheet."
+            f"{path} is larger than {MAX_SHEET >> 20} MB; give --sheet the grade sheet."
         )
     content = path.read_bytes()
     if content.startswith((b"PK", b"\xd0\xcf")):
-        raise CourseError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
+        raise CourseError(f"{path} is a workbook or a zip; save the sheet as CSV.")
     encoding = json.detect_encoding(content)
     # Bytes of some other encoding pass through unread, and are written back as they were.
     text = content.decode(encoding, "surrogateescape")
@@ -86,7 +86,7 @@ def read_sheet(path: Path) -> GradeSheet:
         return max(readings, key=lambda reading: reading[0])[1]
     raise CourseError(
         f"{path} is not a whole Canvas gradebook, Moodle grading worksheet or Blackboard Grade "
-        "Centre file. Download it again, and keep its header row."
+        "Centre file; download it again, and keep its header row."
     )
 
 

@@ -19,7 +19,7 @@ def exercises() -> dict[str, Exercise]:
         for item in vars(module).values():
             if isinstance(item, Exercise):
                 if item.name in found:
-                    raise CourseError(f"Two exercises are named {item.name}. Rename one.")
+                    raise CourseError(f"Two exercises are named {item.name}; rename one.")
                 found[item.name] = replace(item, chapter=module.CHAPTER)
     return found
 

@@ -5,7 +5,6 @@ import secrets
 import sys
 from difflib import get_close_matches
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from convcourse.checks.assess import Round, assess
@@ -17,7 +16,7 @@ from convcourse.feedback.links import nearest_site
 from convcourse.feedback.page import as_html
 from convcourse.feedback.report import Report
 from convcourse.feedback.text import as_text
-from convcourse.notebooks import SEED_FILE
+from convcourse.seed import surrounding_seed
 
 
 class CheckFailed(AssertionError):
@@ -51,7 +50,7 @@ def check(answer: Any, part: str | None = None, *, hints: int = 0, hidden: bool 
     exercise = _find(answer)
     # Under stock nbgrader the visible tests use the course's seed too, so no grade is left to luck.
     graded = hidden or os.environ.get("NBGRADER_EXECUTION") == "autograde"
-    unseen = Round((graded and _course_seed()) or secrets.token_hex(8), secret=graded)
+    unseen = Round((graded and surrounding_seed()) or secrets.token_hex(8), secret=graded)
     report = assess(exercise, partial(probe, exercise, answer), unseen, _part(exercise, part))
     if not report.passed:
         raise CheckFailed(report, hints)
@@ -75,19 +74,13 @@ def _find(answer: Any) -> Exercise:
         raise CourseError("Give check the function or class itself, uncalled, as in check(corr2d).")
     if name not in exercises():
         close = get_close_matches(name, exercises(), 1)
-        cure = f"Did you mean {close[0]}?" if close else "Keep the name that the task gives."
-        raise CourseError(f"No exercise is named {name}. {cure}")
+        cure = f"did you mean {close[0]}?" if close else "keep the name that the task gives."
+        raise CourseError(f"No exercise is named {name}; {cure}")
     return exercises()[name]
 
 
 def _part(exercise: Exercise, name: str | None) -> Part | None:
     parts = {part.name: part for part in exercise.parts}
     if name is not None and name not in parts:
-        raise CourseError(f"{exercise.name} has no part {name!r}. Its parts: {', '.join(parts)}.")
+        raise CourseError(f"{exercise.name} has no part {name!r}; choose from {', '.join(parts)}.")
     return parts.get(name or "")
-
-
-def _course_seed() -> str:
-    """nbgrader runs a notebook inside the course's folder, which is where the seed is kept."""
-    files = (folder / SEED_FILE for folder in Path.cwd().parents)
-    return next((file.read_text().strip() for file in files if file.is_file()), "")

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from convcourse.paths import expanded
+
 Arrays = dict[str, NDArray[Any]]
 
 
 def location() -> Path:
     named = os.environ.get("CONVCOURSE_CACHE")
-    return Path(named).expanduser() if named else user_cache_path("convcourse", appauthor=False)
+    return expanded(named) if named else user_cache_path("convcourse", appauthor=False)
 
 
 def scratch() -> TemporaryDirectory[str]:

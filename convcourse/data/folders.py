@@ -11,11 +11,12 @@ import PIL
 import torch
 
 from convcourse.data import cache
-from convcourse.data.dataset import CIFAR10, Dataset, Pixels, Split, arrange
-from convcourse.data.layout import Entry, survey
+from convcourse.data.dataset import CIFAR10, Dataset, Split, arrange
+from convcourse.data.layout import Layout, survey
 from convcourse.data.pictures import read_picture
-from convcourse.data.progress import progress_bar
+from convcourse.data.progress import with_progress
 from convcourse.errors import CourseError
+from convcourse.paths import resolved
 
 OWN = "your own pictures"
 # `Dataset.checksum` of the 50,000 training and 10,000 test images, with their labels.
@@ -24,20 +25,21 @@ CIFAR10_CHECKSUM = "353663ab5291a87c34e56dee502de5c23251e96411700a0b792aa718d7c6
 
 def load_folder(folder: Path) -> Dataset:
     try:
-        folder = folder.expanduser().resolve()
+        folder = resolved(folder)
         layout = survey(folder)
-        pixels = _decode(folder, [file for file, _ in layout.train + layout.test])
+        arrays = _arrays(folder, layout)
     except OSError as error:
         raise CourseError(
             f"{error.filename} cannot be read ({error.strerror}); mend it or remove it."
         ) from error
 
-    count = len(layout.train)
-    train = arrange(pixels[:count], [label for _, label in layout.train])
+    def split(part: str) -> Split:
+        return Split(*(torch.from_numpy(arrays[f"{part}_{kind}"]) for kind in ("images", "labels")))
+
     if layout.test:
-        test = arrange(pixels[count:], [label for _, label in layout.test])
+        train, test = split("train"), split("test")
     else:
-        train, test = _set_aside_a_fifth(train, layout.classes, folder)
+        train, test = _set_aside_a_fifth(split("train"), layout.classes, folder)
 
     notice = (
         f"Using {OWN} from {folder}, which are not {CIFAR10}: {len(layout.classes)} classes, "
@@ -54,36 +56,41 @@ def load_folder(folder: Path) -> Dataset:
     return data
 
 
-def _decode(folder: Path, pictures: list[Entry]) -> Pixels:
-    """All the pictures as (N, 3, 32, 32), from the cache if nothing has changed."""
+def _arrays(folder: Path, layout: Layout) -> cache.Arrays:
+    """The images and labels of each split in their order, from the cache if nothing has changed."""
     name = "folder-" + hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
-    key = _state(pictures)
+    key = _state(layout)
     if stored := cache.read(name, key):
-        return stored["pixels"]
-    with progress_bar(len(pictures), "Reading pictures") as advance:
-        decoded = []
-        for picture in pictures:
-            decoded.append(read_picture(picture.path))
-            advance()
-    pixels = np.ascontiguousarray(np.stack(decoded))
+        return stored
+    arrays: cache.Arrays = {}
+    for part, pictures in {"train": layout.train, "test": layout.test}.items():
+        if pictures:
+            shown = with_progress(pictures, len(pictures), f"Reading the pictures to {part} on")
+            pixels = np.ascontiguousarray(np.stack([read_picture(file.path) for file, _ in shown]))
+            split = arrange(pixels, [label for _, label in pictures])
+            arrays |= {
+                f"{part}_images": split.images.numpy(),
+                f"{part}_labels": split.labels.numpy(),
+            }
     try:
-        cache.write(name, key, {"pixels": pixels})
+        cache.write(name, key, arrays)
     except OSError as error:
         print(
             f"The pictures cannot be cached in {cache.location()} ({error.strerror}); "
             "set CONVCOURSE_CACHE to another folder to start faster next time."
         )
-    return pixels
+    return arrays
 
 
-def _state(pictures: list[Entry]) -> str:
-    """A digest of all that the pixels depend on: the files, and the code that decodes them."""
-    digest = hashlib.sha256(PIL.__version__.encode())
-    digest.update(files("convcourse.data").joinpath("pictures.py").read_bytes())
-    for picture in pictures:
+def _state(layout: Layout) -> str:
+    """A digest of all that the arrays depend on: the files, and the code that reads them."""
+    digest = hashlib.sha256(f"{PIL.__version__} {len(layout.train)}".encode())
+    for module in ("pictures.py", "dataset.py"):
+        digest.update(files("convcourse.data").joinpath(module).read_bytes())
+    for picture, label in layout.train + layout.test:
         # Copying tools can restore the time of modification, but not the time of change.
         stat = picture.stat()
-        state = (picture.path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        state = (picture.path, label, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
         digest.update(ascii(state).encode())
     return digest.hexdigest()
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from convcourse.command_line import printable
 from convcourse.errors import CourseError
 from convcourse.feedback.links import nearest_site
 from convcourse.feedback.report import Report
@@ -24,10 +25,11 @@ def check_notebooks(paths: Sequence[Path], hints: int, timeout: float) -> int:
     for path in paths:
         try:
             if not path.is_file():
-                raise CourseError("is not a file. Give the path of an assignment's notebook")
+                raise CourseError("is not a file")
             reports = list(_reports(read_cells(path.read_bytes()), path.resolve().parent, timeout))
         except CourseError as error:
-            print(f"convcourse: {path} {error}.", file=sys.stderr)
+            cure = "give the path of a saved assignment"
+            print(printable(f"convcourse: {path} {error}; {cure}."), file=sys.stderr)
             status = 2
             continue
         text = _summary(path, reports, hints)

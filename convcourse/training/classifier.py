@@ -10,6 +10,7 @@ from torch import nn
 from convcourse.data.dataset import SIDE
 from convcourse.data.pictures import read_picture
 from convcourse.errors import CourseError
+from convcourse.paths import expanded
 from convcourse.training.recipes import RECIPES, Recipe
 from convcourse.training.scoring import View, view_scores
 
@@ -23,7 +24,7 @@ class Classifier:
 
     def classify(self, picture: Path | str) -> dict[str, float]:
         """The probability of each class for a picture file of any size, the likeliest first."""
-        image = torch.tensor(read_picture(Path(picture).expanduser()))
+        image = torch.tensor(read_picture(expanded(picture)))
         device = next(self.model.parameters()).device
         given = view_scores(self.model, image[None].to(device), self.views)
         beliefs = zip(self.classes, given.mean(0)[0].softmax(0).tolist(), strict=True)
@@ -37,7 +38,7 @@ class Classifier:
             "recipe": self.recipe,
             "views": self.views,
         }
-        with Path(file).expanduser().open("wb") as stream:
+        with expanded(file).open("wb") as stream:
             torch.save(contents, stream)
 
     @classmethod
@@ -47,7 +48,7 @@ class Classifier:
             f"{file} is not a saved model, or is damaged; make one with convcourse train --save."
         )
         try:
-            with Path(file).expanduser().open("rb") as stream:
+            with expanded(file).open("rb") as stream:
                 try:
                     saved = torch.load(stream, map_location="cpu", weights_only=True)
                 except (UnpicklingError, OSError, EOFError, RuntimeError, LookupError) as error:

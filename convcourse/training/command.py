@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from convcourse.errors import CourseError
+from convcourse.paths import resolved
 from convcourse.training.classifier import Classifier
 from convcourse.training.fitting import fit
 
@@ -20,7 +21,7 @@ def run(
     **options: Any,
 ) -> None:
     """Train and test, and write the figures and the model. `options` go to `fit`."""
-    if json_file and model_file and json_file.resolve() == model_file.resolve():
+    if json_file and model_file and resolved(json_file) == resolved(model_file):
         raise CourseError(f"--json and --save both name {json_file}; give each its own file.")
     for file, option in [(json_file, "--json"), (model_file, "--save")]:
         if file:

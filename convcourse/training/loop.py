@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from convcourse.data import Split
-from convcourse.data.progress import progress_bar
+from convcourse.data.progress import with_progress
 from convcourse.training.feeding import batches
 from convcourse.training.precision import computing_in
 from convcourse.training.recipes import Recipe
@@ -42,21 +42,20 @@ def train(recipe: Recipe, split: Split, classes: int) -> Iterator[Epoch]:
     for number, epoch in enumerate(_epochs(recipe, split), start=1):
         model.train()
         losses, sizes = [], []
-        with progress_bar(steps, f"Epoch {number} of {epochs}") as advance:
-            for step, (images, labels) in enumerate(epoch, start=(number - 1) * steps):
-                for group, rate in full_rates:
-                    group["lr"] = rate * recipe.schedule(step / (epochs * steps))
-                with computing_in(dtype, device):
-                    loss = F.cross_entropy(model(images), labels, label_smoothing=recipe.smoothing)
-                model.zero_grad()
-                scaler.scale(loss).backward()
-                with computing_in(dtype, device):  # for the matrix products in Muon
-                    for optimiser in optimisers:
-                        scaler.step(optimiser)
-                scaler.update()
-                losses.append(loss.detach())  # a Python float would wait for a GPU at every step
-                sizes.append(len(labels))
-                advance()
+        shown = with_progress(epoch, steps, f"Epoch {number} of {epochs}")
+        for step, (images, labels) in enumerate(shown, start=(number - 1) * steps):
+            for group, rate in full_rates:
+                group["lr"] = rate * recipe.schedule(step / (epochs * steps))
+            with computing_in(dtype, device):
+                loss = F.cross_entropy(model(images), labels, label_smoothing=recipe.smoothing)
+            model.zero_grad()
+            scaler.scale(loss).backward()
+            with computing_in(dtype, device):  # for the matrix products in Muon
+                for optimiser in optimisers:
+                    scaler.step(optimiser)
+            scaler.update()
+            losses.append(loss.detach())  # a Python float would wait for a GPU at every step
+            sizes.append(len(labels))
         values = torch.stack(losses).tolist()
         total = sum(value * size for value, size in zip(values, sizes, strict=True))
         yield Epoch(number, total / len(split), model, values)

@@ -27,7 +27,7 @@ def small_network(
     """Two stages of convolution and pooling, then three dense layers, for 32x32 images."""
     first = (NarrowConvAndPool if channels[0] < LANES else ConvAndPool)(3, channels[0], 5)
     # ReLU and the maximum commute, and pooling first leaves ReLU a quarter of the work.
-    layers = [first, nn.ReLU(), ConvAndPool(*channels, 5), nn.ReLU(), nn.Flatten()]
+    layers: list[nn.Module] = [first, nn.ReLU(), ConvAndPool(*channels, 5), nn.ReLU(), nn.Flatten()]
     for n_in, n_out in pairwise((channels[-1] * 5 * 5, 120, 84, classes)):
         layers += [nn.Linear(n_in, n_out), nn.ReLU()]
     if he:

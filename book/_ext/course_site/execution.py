@@ -18,11 +18,11 @@ import traitlets.config
 from jupyter_cache.executors.utils import single_nb_execution
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ConfigError
 
 import convcourse
 from convcourse import data
 from convcourse.errors import CourseError
+from convcourse.paths import resolved
 
 _LIBRARIES = ("torch", "torchvision", "numpy", "matplotlib", "pillow")
 
@@ -77,8 +77,8 @@ def _load_data() -> data.Dataset:
     # A kernel starts in its page's folder, where a relative path would mean something else.
     for name in ("CONVCOURSE_DATA", "CONVCOURSE_CACHE"):
         if os.environ.get(name):
-            os.environ[name] = str(Path(os.environ[name]).expanduser().absolute())
+            os.environ[name] = str(resolved(os.environ[name]))
     try:
         return data.load_or_generate()
     except CourseError as error:
-        raise ConfigError(str(error)) from None
+        sys.exit(str(error))  # Jupyter Book would bury an exception in its traceback

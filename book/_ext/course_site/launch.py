@@ -6,6 +6,7 @@ holds the built site, where the students' notebooks are and the solutions are no
 
 import os
 import re
+import sys
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -14,7 +15,6 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.errors import ConfigError
 
 from convcourse.bundle import BUNDLE
 
@@ -40,13 +40,13 @@ def read_addresses(app: Sphinx, config: Config) -> None:
 def colab_folder(site: str, repository: str, branch: str) -> str:
     """The address under which Colab finds the site's files, or "" if it is not published."""
     if site and not re.match(r"https?://[^/\s]+", site):
-        raise ConfigError(f"The site's address must start with https://, but it is {site!r}.")
+        sys.exit(f"The site's address is {site!r}; start it with https://, or leave it empty.")
     if not (site and repository):
         return ""
     if not (found := _GITHUB.fullmatch(repository)):
-        raise ConfigError(
-            f"Colab cannot open notebooks from {repository!r}. "
-            "Give the repository as https://github.com/OWNER/NAME, or leave it empty."
+        sys.exit(
+            f"Colab cannot open notebooks from {repository!r}; "
+            "give the repository as https://github.com/OWNER/NAME, or leave it empty."
         )
     return f"https://colab.research.google.com/github/{found['name']}/blob/{quote(branch)}"
 

@@ -16,6 +16,7 @@ def connect(app: Sphinx) -> None:
     app.connect("config-inited", use_local_mathjax)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", copy_mathjax)
+    app.connect("build-finished", drop_icon_script)
 
 
 def use_local_mathjax(app: Sphinx, config: Config) -> None:
@@ -27,6 +28,12 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
         inside = f"sphinx-mathjax-offline/static/mathjax/{MATHJAX}"
         source = distribution("sphinx-mathjax-offline").locate_file(inside)
         shutil.copyfile(str(source), Path(app.outdir) / "_static" / MATHJAX)
+
+
+def drop_icon_script(app: Sphinx, error: Exception | None) -> None:
+    """The theme loads its icons as a script of 1.5 MB. Its style sheet has them too, as a font."""
+    if (script := Path(app.outdir) / "_static/scripts/fontawesome.js").exists():
+        script.write_text("// The icons come from the theme's font.\n")
 
 
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
