@@ -15,7 +15,8 @@ import torch
 
 from convcourse.data import Dataset
 from convcourse.training import Recipe, train
-from convcourse.training.ablations import BASE, LENGTHS, OTHERS, WITHOUT
+from convcourse.training.ablations import LENGTHS, OTHERS, WITHOUT
+from convcourse.training.recipes import QUICK
 from convcourse.training.scoring import percent_matching, scores
 
 CPU = torch.device("cpu")
@@ -47,9 +48,9 @@ def measure(recipe: Recipe, cifar: Dataset, seed: int) -> list[dict[str, Any]]:
 
 
 def table(record: dict[str, Any]) -> str:
-    rows = {"`BASE`": record["quick"]}
+    rows = {"`quick`": record["quick"]}
     rows |= {f"without {name}": runs for name, runs in record["without"].items()}
-    rows |= {f"`BASE` with `epochs={name}`": runs for name, runs in record["lengths"].items()}
+    rows |= {f"`quick` with `epochs={name}`": runs for name, runs in record["lengths"].items()}
     rows |= {f"`{name}`": runs for name, runs in record["recipes"].items()}
     whole = fmean(run["accuracy"] for run in record["quick"])
     lines = ["| Recipe | Seeds | Validation | Change | CPU seconds |", "|---|--:|--:|--:|--:|"]
@@ -63,7 +64,7 @@ def table(record: dict[str, Any]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="measure only these, with quick")
-    parser.add_argument("--seeds", type=int, default=1, metavar="N")
+    parser.add_argument("--seeds", type=int, default=3, metavar="N")
     parser.add_argument("--resume", action="store_true", help="skip the runs already recorded")
     parser.add_argument("--data", type=Path, metavar="DIR", help="CIFAR-10 as an image folder")
     parser.add_argument("--out", type=Path, default=recording.in_package("ablation"))
@@ -78,7 +79,7 @@ def main() -> None:
     record = {
         **recording.heading(__file__, cifar),
         "hardware": recording.hardware(CPU),
-        "precision": str(BASE.dtype_on(CPU)).removeprefix("torch."),
+        "precision": str(QUICK.dtype_on(CPU)).removeprefix("torch."),
         "trained_on": len(learn),
         "validated_on": len(validation),
         "quick": [],
@@ -95,7 +96,7 @@ def main() -> None:
 
     for seed in range(options.seeds):
         if len(record["quick"]) <= seed:
-            plain, whole = measure(BASE, cifar, seed)
+            plain, whole = measure(QUICK, cifar, seed)
             record["quick"].append(whole)
             keep("without", "mirrored test", plain)  # the same training, so it is not repeated
         for group, recipes in GROUPS.items():

@@ -12,7 +12,7 @@ from torchvision.transforms import functional as transforms
 from convcourse.data import Split
 from convcourse.data.shapes import generate_shapes
 from convcourse.training import RECIPES, batches, precision, recipes, scores, train
-from convcourse.training.ablations import BASE, WITHOUT, unwhitened
+from convcourse.training.ablations import WITHOUT, unwhitened
 from convcourse.training.networks import fast_network
 from convcourse.training.optimisers import Muon, orthogonalise
 from convcourse.training.whitening import whitening
@@ -202,6 +202,6 @@ def test_each_ablation_changes_the_outcome(shapes):
         *_, last = train(replace(recipe, min_steps=0), shapes[:4], 10)
         return last.loss, recipe.views
 
-    whole = outcome(BASE)
+    whole = outcome(QUICK)
     same = [name for name, recipe in WITHOUT.items() if outcome(recipe) == whole]
     assert same == ([] if QUICK.dtype_on(CPU) != torch.float32 else ["mixed precision"])

@@ -1,4 +1,4 @@
-"""What is each technique worth? Take it out of a version of the quick recipe, and train again.
+"""What is each technique worth? Take it out of the quick recipe, and train again.
 
 Where a technique's absence calls for another learning rate, it gets one, so that the comparison is
 between two recipes that both work. Those rates are estimates, and have not been searched for.
@@ -35,35 +35,26 @@ def _optimisers(recipe: Recipe, **changes: Any) -> Recipe:
     return replace(recipe, optimisers=partial(recipe.optimisers, **changes))
 
 
-# The quick recipe's network and techniques, on a slightly longer plan with smaller batches.
-BASE = replace(
-    _optimisers(QUICK, bias_rate=6.5, head_rate=0.005, decay=0.00025),
-    learning_rate=0.08,
-    epochs=4,
-    batch_size=125,
-    sides=(19, 25, 25, 32),
-    smoothing=0.2,
-)
 _NESTEROV = partial(SGD, momentum=0.85, nesterov=True, weight_decay=1e-3)
 
 WITHOUT = {
-    "batch norm": _optimisers(_network(BASE, norm=False), bias_rate=0.1),
-    "whitening": replace(BASE, first_layer=unwhitened),
-    "identity initialisation": _network(BASE, identity=False),
-    "Muon": replace(_optimisers(BASE, filter_optimiser=_NESTEROV), learning_rate=0.3),
-    "falling rate": replace(BASE, schedule=lambda done: 0.5),  # the same rate on average
-    "fast biases": _optimisers(BASE, bias_rate=0.2),
-    "label smoothing": replace(BASE, smoothing=0.0),
-    "mirroring": replace(BASE, mirror=False),
-    "alternating mirrors": replace(BASE, alternate=False),
-    "small images first": replace(BASE, sides=(32,)),
-    "mixed precision": replace(BASE, mixed=False),
-    "mirrored test": replace(BASE, test_mirror=False),
+    "batch norm": _optimisers(_network(QUICK, norm=False), bias_rate=0.1),
+    "whitening": replace(QUICK, first_layer=unwhitened),
+    "identity initialisation": _network(QUICK, identity=False),
+    "Muon": replace(_optimisers(QUICK, filter_optimiser=_NESTEROV), learning_rate=0.3),
+    "falling rate": replace(QUICK, schedule=lambda done: 0.5),  # the same rate on average
+    "fast biases": _optimisers(QUICK, bias_rate=0.2),
+    "label smoothing": replace(QUICK, smoothing=0.0),
+    "mirroring": replace(QUICK, mirror=False),
+    "alternating mirrors": replace(QUICK, alternate=False),
+    "small images first": replace(QUICK, sides=(32,)),
+    "mixed precision": replace(QUICK, mixed=False),
+    "mirrored test": replace(QUICK, test_mirror=False),
 }
 
 # What time alone buys, for comparison: a technique that costs time must beat these.
 LENGTHS = {
-    str(epochs): replace(BASE, epochs=epochs, sides=sides, min_steps=0)
-    for epochs, sides in [(1, (32,)), (2, (25, 32)), (3, (19, 25, 32))]
+    str(epochs): replace(QUICK, epochs=epochs, sides=sides, min_steps=0)
+    for epochs, sides in [(1, (32,)), (2, (24, 32))]
 }
 OTHERS = {recipe.name: recipe for recipe in (CLASSIC, MENDED, STANDARD)}

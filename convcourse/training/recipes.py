@@ -120,7 +120,7 @@ STANDARD = replace(
     name="standard",
     network=partial(fast_network, widths=(32, 96, 128)),
     optimisers=partial(muon_and_sgd, bias_rate=13, head_rate=0.01, decay=0.0005),
-    epochs=8,
+    epochs=6,
     batch_size=250,
     padding=1,
     sides=(24, 32),
