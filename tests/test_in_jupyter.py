@@ -12,8 +12,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from nbformat import v4
 from playwright.sync_api import expect
 
+from autograder.authoring import KERNEL
 from tests.browser import chromium, open_tab
 from tests.classroom import FIRST
 from tests.test_regrading import exported
@@ -109,6 +111,28 @@ def test_a_student_answers_wrongly_mends_it_and_passes(released, tmp_path):
         run(answer, FLIPPED.replace(".flip(0, 1)", ""))
         run(test)
         expect(feedback).to_contain_text("corr2d passes")
+
+
+TRAINING = """from convcourse import training
+from convcourse.data.shapes import generate_shapes
+result = training.fit("quick", generate_shapes(20, 10))"""
+
+
+def test_a_student_watches_one_curve_grow(tmp_path):
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(TRAINING)], metadata={"kernelspec": KERNEL})
+    (tmp_path / "train.ipynb").write_text(v4.writes(notebook))
+    with jupyter(tmp_path, tmp_path) as (page, address):
+        page.goto(f"{address}/lab/tree/train.ipynb")
+        expect(page.locator(".jp-StatusBar-Widget").get_by_text("Idle")).to_be_visible()
+        cell = page.locator(".jp-CodeCell")
+        cell.locator(".cm-content").click()
+        page.keyboard.press("ControlOrMeta+Enter")
+        curve = cell.locator(".jp-OutputArea img")
+        early = curve.get_attribute("src")
+        expect(cell).to_contain_text("Accuracy on 10 test images")
+        assert curve.count() == 1 and curve.get_attribute("src") != early
+        assert not cell.locator("[data-mime-type$='stderr']").count()
+        picture(cell, "curve")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="formgrader's button insists on isolation")

@@ -19,6 +19,9 @@ def connect(app: Sphinx) -> None:
 def share_out(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     if len(pages) < FEWEST_PAGES:
         return
+    # It does not say that it is safe, but it only numbers the chapters, after all have been read.
+    if numbering := app.extensions.get("sphinx_multitoc_numbering"):
+        numbering.parallel_read_safe = True
     cores = len(os.sched_getaffinity(0))
     jobs = app.parallel = min(cores, MOST)
     # With more threads than cores in all, PyTorch's would spend their time waiting for each other.
