@@ -64,7 +64,7 @@ def table(record: dict[str, Any]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="measure only these, with quick")
-    parser.add_argument("--seeds", type=int, default=3, metavar="N")
+    parser.add_argument("--seeds", type=int, default=2, metavar="N")
     parser.add_argument("--resume", action="store_true", help="skip the runs already recorded")
     parser.add_argument("--data", type=Path, metavar="DIR", help="CIFAR-10 as an image folder")
     parser.add_argument("--out", type=Path, default=recording.in_package("ablation"))

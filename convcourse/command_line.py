@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from difflib import get_close_matches
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -79,6 +80,8 @@ def explain(error: CourseError | OSError) -> str:
 
 def run_command(parser: Parser, run: Callable[[Namespace], int | None]) -> NoReturn:
     """Parse the command line, and exit with the status that `run` returns."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal or pipe takes every letter
     options = parser.parse_args()
     try:
         sys.exit(run(options))

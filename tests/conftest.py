@@ -23,3 +23,11 @@ def room(released, tmp_path):
     from tests.classroom import Classroom
 
     return Classroom(released, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browser import chromium
+
+    with chromium() as running:
+        yield running

@@ -10,7 +10,7 @@ import pytest
 import autograder.cli
 import convcourse.cli
 from autograder.release import release
-from tests.classroom import FIRST, ISOLATION, ROOT, Classroom
+from tests.classroom import FIRST, ISOLATION, ROOT, Classroom, run
 from tests.lms import Person, canvas_sheet
 
 PROGRAMS = {"autograder": autograder.cli.main, "convcourse": convcourse.cli.main}
@@ -149,7 +149,7 @@ def refusal(graded, tmp_path, monkeypatch, capsys):
     def contents():
         return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
-    def run(line):
+    def refuse(line):
         words, before = shlex.split(line), contents()
         if "=" in words[0]:
             monkeypatch.setenv(*words.pop(0).split("="))
@@ -163,7 +163,7 @@ def refusal(graded, tmp_path, monkeypatch, capsys):
         assert not re.search(r"[.?] [A-Z]|Errno|Error\b", said), said
         return said
 
-    return run
+    return refuse
 
 
 @pytest.mark.parametrize("line", SLIPS, ids=lambda line: line.replace(str(ROOT), "")[:70])
@@ -184,6 +184,13 @@ def test_a_missing_extra_is_named(refusal, monkeypatch):
     monkeypatch.delitem(sys.modules, "autograder.release")
     monkeypatch.setitem(sys.modules, "nbformat", None)
     assert "nbformat is not installed" in refusal("autograder release")
+
+
+def test_a_terminal_that_knows_only_ascii_stops_nothing(graded, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    root = Classroom(graded, tmp_path).root
+    done = run("autograder", "export", 1, "--sheet", "sheet.csv", cwd=root)
+    assert done.returncode == 0 and "?Cross-correlation (8)?" in done.stdout
 
 
 def test_a_release_keeps_the_folders_own_gitignore(room):

@@ -16,6 +16,12 @@ def test_right_work_passes(room):
     assert "20 of 20" in done.stdout and "hand it in" in done.stdout
 
 
+def test_one_notebook_leaves_nothing_behind_for_the_next(room):
+    (room.root / "next.ipynb").write_bytes(bytes(room.right().first("assert torch.left_behind")))
+    done = check(room, room.right().first("torch.left_behind = True"), "next.ipynb")
+    assert re.findall(r"(\d+) of 20", done.stdout) == ["20", "17"]
+
+
 def test_leftover_state_a_crash_and_a_hang_each_cost_one_exercise(room):
     work = room.right().first("deleted_helper(X)")
     work.first("import os; os._exit(0)", "corr2d_fast").first("while True: pass", "shift_kernel")

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from playwright.sync_api import expect
 
 from convcourse.data import GENERATED
-from tests.browser import chromium, open_tab
+from tests.browser import open_tab
 from tests.figure_reader import Reader, assert_shown, numbers
 from tests.figure_samples import (
     COLOUR,
@@ -29,12 +29,6 @@ from tests.figure_samples import (
     X,
     fragment,
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from convcourse.bundle import BUNDLE
-from tests.browser import chromium, is_local, open_tab
+from tests.browser import is_local, open_tab
 from tests.built_site import (
     CHAPTERS,
     PAGES,
@@ -27,12 +27,6 @@ from tests.built_site import (
 )
 
 pytestmark = needs_the_site
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module", params=SCREENS)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.browser import chromium, open_tab
+from tests.browser import open_tab
 from tests.built_site import (
     CHAPTERS,
     PAPER,
@@ -18,12 +18,6 @@ from tests.built_site import (
 )
 
 pytestmark = needs_the_site
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 def test_a_question_answers_back_by_touch_and_by_keyboard(browser):

@@ -49,15 +49,19 @@ def is_students(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).partition(".")[0] not in _LIBRARIES
 
 
-class _Watcher(TorchDispatchMode):
-    def __init__(self, bans: Sequence[Ban], outcome: Outcome) -> None:
-        super().__init__()
-        self.bans, self.outcome = bans, outcome
-        self.seen: set[Any] = set()
+class OperationWatcher(TorchDispatchMode):
+    """A subclass's `__torch_dispatch__` sees every low-level operation, whatever called it."""
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         return False  # otherwise the first operation imports torch._dynamo, which takes a second
+
+
+class _Watcher(OperationWatcher):
+    def __init__(self, bans: Sequence[Ban], outcome: Outcome) -> None:
+        super().__init__()
+        self.bans, self.outcome = bans, outcome
+        self.seen: set[Any] = set()
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         self.outcome.steps += 1

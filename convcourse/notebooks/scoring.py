@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from convcourse.command_line import printable
 from convcourse.errors import CourseError
@@ -21,19 +22,23 @@ from convcourse.notebooks.cells import Cell, read_cells
 
 def check_notebooks(paths: Sequence[Path], hints: int, timeout: float) -> int:
     """Print each notebook's score. Returns 0 only if all have every automatic point."""
+    context: Any = multiprocessing.get_context("spawn")
+    if len(paths) > 1 and sys.platform == "linux":  # import torch once, and fork for each notebook
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["torch"])
     status = 0
     for path in paths:
         try:
             if not path.is_file():
                 raise CourseError("is not a file")
-            reports = list(_reports(read_cells(path.read_bytes()), path.resolve().parent, timeout))
+            cells = read_cells(path.read_bytes())
+            reports = list(_reports(context, cells, path.resolve().parent, timeout))
         except CourseError as error:
             cure = "give the path of a saved assignment"
             print(printable(f"convcourse: {path} {error}; {cure}."), file=sys.stderr)
             status = 2
             continue
-        text = _summary(path, reports, hints)
-        print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), end="\n\n")
+        print(_summary(path, reports, hints), end="\n\n")
         status = status or int(not all(report.passed for report in reports))
     return status
 
@@ -58,9 +63,8 @@ def _summary(path: Path, reports: Sequence[Report], hints: int) -> str:
     return "\n\n".join([*blocks, "\n".join(lines), f"Next: {step}"])
 
 
-def _reports(cells: list[Cell], folder: Path, timeout: float) -> Iterator[Report]:
+def _reports(context: Any, cells: list[Cell], folder: Path, timeout: float) -> Iterator[Report]:
     """Check in another process, and start a new one after an answer that hangs or crashes."""
-    context = multiprocessing.get_context("spawn")
     done, reason = 0, ""
     while True:
         ours, theirs = context.Pipe(duplex=False)

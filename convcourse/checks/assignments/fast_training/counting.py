@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.utils._python_dispatch import TorchDispatchMode
 
+from convcourse.checks.guards import OperationWatcher
 from convcourse.checks.outcome import tensors
 from convcourse.errors import CourseError
 
@@ -61,7 +61,7 @@ def _address(tensor: Tensor) -> int:
     return tensor.untyped_storage().data_ptr()
 
 
-class _Meter(TorchDispatchMode):
+class _Meter(OperationWatcher):
     """Counts multiplications, and finds the tensors that are read without having been computed."""
 
     def __init__(self, free: list[Tensor]) -> None:
@@ -69,10 +69,6 @@ class _Meter(TorchDispatchMode):
         self.multiplications = 0
         self.stored: dict[int, int] = {}  # sizes, by address
         self._known = {_address(t): t for t in free}  # kept, so that no address is used twice
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # otherwise the first operation imports torch._dynamo, which takes a second
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
