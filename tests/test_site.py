@@ -19,6 +19,7 @@ sys.path.append(str(ROOT / "book/_ext"))
 from course_site.downloads import refuse_solutions  # noqa: E402
 from course_site.execution import cache_key, key_the_cache  # noqa: E402
 from course_site.launch import colab_folder  # noqa: E402
+from course_site.parallel import share_out  # noqa: E402
 from course_site.plain_notebook import plain_markdown, plain_notebook  # noqa: E402
 from course_site.quiz import arrange_quizzes  # noqa: E402
 
@@ -103,6 +104,21 @@ def test_a_mistyped_image_folder_stops_the_build(tmp_path, monkeypatch):
     monkeypatch.setenv("CONVCOURSE_DATA", str(tmp_path / "missing"))
     with pytest.raises(SystemExit, match="does not exist"):
         key_the_cache(SimpleNamespace(outdir=tmp_path / "html"), SimpleNamespace())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are chapters run side by side")
+@pytest.mark.parametrize(("safe", "order", "jobs"), [(True, "fdbeca", 2), (None, "abcdef", 1)])
+def test_pages_are_dealt_out_evenly_unless_an_extension_may_mind(
+    tmp_path, monkeypatch, safe, order, jobs
+):
+    monkeypatch.setattr("os.sched_getaffinity", lambda pid: {0, 1})
+    for size, page in enumerate(pages := list("abcdef")):
+        (tmp_path / page).write_text("x" * size)
+    extension = SimpleNamespace(parallel_read_safe=safe, parallel_write_safe=True)
+    config = SimpleNamespace(nb_execution_cache_path=tmp_path / "cache")
+    app = SimpleNamespace(parallel=1, extensions={"theirs": extension}, config=config)
+    share_out(app, SimpleNamespace(doc2path=tmp_path.joinpath), pages)
+    assert ("".join(pages), app.parallel) == (order, jobs)
 
 
 def test_a_page_may_not_publish_a_solution(tmp_path):

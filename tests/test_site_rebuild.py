@@ -110,3 +110,15 @@ def test_a_published_page_gains_links_to_the_notebooks_in_the_site(book):
     assert all((site / path).is_file() for path in [*paths, ".nojekyll"])
     with ZipFile(site / BUNDLE) as bundle:
         assert bundle.read("convcourse/site.txt").decode().strip() == SITE
+
+
+def test_a_cell_that_fails_among_many_pages_is_shown(book, tmp_path):
+    top = shutil.copytree(book, tmp_path / "many", ignore=shutil.ignore_patterns("_build"))
+    pages = [f"book/p{n}" for n in range(6)]
+    for page in pages:
+        (top / f"{page}.md").write_text("# Page\n")
+    (top / "book/p0.md").write_text(PAGE.replace("uuid4", "misspelt"))
+    toc = {"format": "jb-book", "root": "book/index", "chapters": [{"file": p} for p in pages]}
+    (top / "_toc.yml").write_text(yaml.safe_dump(toc))
+    with pytest.raises(AssertionError, match="has no attribute 'misspelt'"):
+        build(top)

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 from importlib.metadata import version
+from multiprocessing import parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -70,7 +71,10 @@ def execute_over_ipc(*arguments: Any, **options: Any) -> Any:
     with TemporaryDirectory() as folder:
         manager = {"transport": "ipc", "ip": str(Path(folder) / "kernel")}
         config = traitlets.config.Config({"KernelManager": manager})
-        return single_nb_execution(*arguments, **options, config=config)
+        result = single_nb_execution(*arguments, **options, config=config)
+    if result.err and parent_process():  # Sphinx discards the log of a helper process that fails
+        print(result.exc_string, file=sys.stderr, flush=True)
+    return result
 
 
 def _load_data() -> data.Dataset:
