@@ -68,9 +68,9 @@ def _sentence(record: Record, technique: str) -> str:
         return f"The record has no run without *{technique}*."
     runs, whole = record["without"][technique], record["quick"]
     change, extra = accuracy(runs) - accuracy(whole), _extra_time(record, runs)
-    text = f"Without *{technique}*, the accuracy goes from {accuracy(whole):.1f}% to "
-    text += f"{accuracy(runs):.1f}%"
-    if not is_clear(record, change):
+    moves = f"goes from {accuracy(whole):.1f}% to" if change else "stays at"
+    text = f"Without *{technique}*, the accuracy {moves} {accuracy(runs):.1f}%"
+    if change and not is_clear(record, change):
         text += ", too small a change to be sure of"
     if extra:
         text += f", and the run takes {abs(extra):.0%} {'more' if extra > 0 else 'less'} time"
