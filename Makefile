@@ -1,20 +1,30 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+VERSION := $(shell cat .python-version)
+IS_RECENT := import sys; sys.exit(sys.version_info < tuple(map(int, "$(VERSION)".split("."))))
 SAMPLE := _build/sample-course
 # nbgrader and Jupyter start the `python` that they find on the path.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: all site sample test lint clean
+.PHONY: all data site sample test lint clean
 
 all: site sample
 	@echo
 	@echo "The site:          _build/html/index.html"
 	@echo "The sample class:  $(SAMPLE)/reports/01-cross-correlation.html"
 
-.venv/installed: requirements.txt pyproject.toml
+.venv/installed: requirements.txt pyproject.toml convcourse/__init__.py .python-version
+	@$(PYTHON) -c '$(IS_RECENT)' || \
+		{ echo "Python $(VERSION) or later is needed; name one with: make PYTHON=python$(VERSION)"; exit 1; }
+	@test ! -e .venv || $(BIN)/python -c '$(IS_RECENT)' || \
+		{ echo ".venv was made with an older Python; delete it, and run make again."; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
+
+# Waits for CIFAR-10 however slow its servers are, and fails without it.
+data: .venv/installed
+	$(BIN)/convcourse download
 
 # --all, because an incremental build does not repeat its warnings. Executed cells are cached.
 site: .venv/installed

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors
 
 from autograder.assignment import assignment_named
+from autograder.set_up import set_up_cell
 from convcourse.checks.catalogue import exercises_of
 from convcourse.checks.exercise import Exercise, Part
 from convcourse.errors import CourseError
@@ -45,6 +46,8 @@ def instructor_notebook(solution: Path) -> NotebookNode:
         marks = cell.metadata.get("nbgrader")
         cell.metadata = {"nbgrader": _nbgrader(**marks)} if marks else {}
         cells.append(cell)
+        if marks and marks["grade_id"] == "setup":
+            cell.source = set_up_cell(cell.source)
         if marks and marks.get("solution") and cell.cell_type == "code":
             name = marks["grade_id"]
             if name not in declared:

@@ -10,12 +10,11 @@ from convcourse.command_line import Parser, number, path, printable, run_command
 from convcourse.errors import CourseError
 from convcourse.paths import resolved
 from convcourse.seed import SEED_FILE
+lazy from autograder import commands  # so that --help is quick
 
 
 def _run(options: Namespace) -> None:
     try:
-        from autograder import commands  # only now, so that --help is quick
-
         for line in getattr(commands, options.command)(options):
             print(printable(line), flush=True)
     except ModuleNotFoundError as error:
@@ -72,7 +71,6 @@ def main() -> None:
     add = command(
         "grade", "grade what has changed, and write feedback", assignment, course, limits
     ).add_argument
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     add(
         "--from",
         dest="source",
@@ -83,7 +81,7 @@ def main() -> None:
     add(
         "--jobs",
         type=number(int, 1, 4096),
-        default=cores,
+        default=os.process_cpu_count(),
         metavar="N",
         help="default: one for each core",
     )

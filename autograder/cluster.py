@@ -6,12 +6,16 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
+lazy from distributed import Client, KilledWorker, as_completed
+
 from autograder.digests import checks_digest
 from autograder.isolation.limits import Limits
-from autograder.isolation.pool import judges, refuse_if_readable
+from autograder.isolation.pool import judges
+from autograder.isolation.secrecy import refuse_if_readable
 from autograder.results import Job, Marked, ungraded
 from autograder.storage import write_file
 from autograder.submitted import MAX_FILE, MAX_FILES, MAX_UNPACKED, submitted_files
@@ -23,19 +27,17 @@ _thread = threading.local()
 def mark_on_cluster(
     address: str, jobs: Sequence[Job], limits: Limits
 ) -> Iterator[tuple[Job, Marked]]:
-    try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError:
+    if not find_spec("distributed"):
         raise CourseError(
             '--scheduler needs Dask; in the working copy, run: pip install ".[cluster]"'
-        ) from None
+        )
     checks, waiting = checks_digest(jobs[0].assignment, ""), iter(jobs)
     running: dict[object, Job] = {}
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(address, timeout=10, set_as_default=False))
             client.wait_for_workers(1, timeout=30)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise CourseError(
                 f"No Dask scheduler with a worker answers at {address}; "
                 "start one, or correct the address."
@@ -94,7 +96,7 @@ def _mark(job: Job, files: dict[str, bytes | int], limits: Limits, checks: str) 
         try:
             _thread.line.send(replace(job, folder=Path(folder)))
             marked = _thread.line.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             _thread.key = None
             return ungraded("the grader's process died while marking it", again=True)
     if isinstance(marked, CourseError):

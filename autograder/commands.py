@@ -1,4 +1,7 @@
-"""What each of the instructor's commands does, once its arguments are parsed."""
+"""What each of the instructor's commands does, once its arguments are parsed.
+
+The heavy modules are imported lazily, so that no command waits for torch or nbgrader without need.
+"""
 
 from argparse import Namespace
 from collections import Counter
@@ -12,8 +15,20 @@ from autograder.isolation.limits import Limits
 from autograder.storage import write_file
 from autograder.working_copy import copy_in_use, refuse_unused_edits, write_copy
 from convcourse.errors import CourseError
-
-# Each imports its own heavy modules, so that none waits for torch or nbgrader without need.
+lazy from autograder.authoring import write_exercises
+lazy from autograder.cluster import mark_on_cluster
+lazy from autograder.export import WAITING, as_csv, by_exercise, feedback_zip, standings
+lazy from autograder.gradescope import autograder_zip
+lazy from autograder.grading import grade as grade_class
+lazy from autograder.isolation.pool import mark_all
+lazy from autograder.isolation.secrecy import refuse_if_readable
+lazy from autograder.lms.collect import collect
+lazy from autograder.lms.fill import fill_sheet
+lazy from autograder.lms.sheets import read_sheet
+lazy from autograder.release import release as release_course
+lazy from autograder.report import class_report
+lazy from autograder.sample import ASSIGNMENT, write_sample_class
+lazy from autograder.summary import summary_lines
 
 
 def _sources() -> Path:
@@ -52,22 +67,16 @@ def init(options: Namespace) -> Iterator[str]:
 
 def exercises(options: Namespace) -> Iterator[str]:
     sources = _sources()
-    from autograder.authoring import write_exercises
-
     write_exercises(sources, options.assignments)
     yield f"Wrote {sources / 'exercises'}"
 
 
 def release(options: Namespace) -> Iterator[str]:
     sources = _sources()
-    from autograder.release import release
-
-    yield from release(sources, Course(options.course), options.site)
+    yield from release_course(sources, Course(options.course), options.site)
 
 
 def sample(options: Namespace) -> Iterator[str]:
-    from autograder.sample import ASSIGNMENT, write_sample_class
-
     course = Course(options.course)
     write_sample_class(course, load_assignment(course, ASSIGNMENT))
     yield f"A sample class has handed in {ASSIGNMENT}."
@@ -75,29 +84,20 @@ def sample(options: Namespace) -> Iterator[str]:
 
 def grade(options: Namespace) -> Iterator[str]:
     course, assignment = _open(options)
-    from autograder.cluster import mark_on_cluster
-    from autograder.grading import grade
-    from autograder.isolation.pool import mark_all
-    from autograder.lms.collect import collect
-    from autograder.summary import summary_lines
-
     if options.source:
+        refuse_if_readable(options.source, _limits(options))
         yield from collect(course, assignment.name, options.source, options.force)
     run = (
         partial(mark_on_cluster, options.scheduler)
         if options.scheduler
         else partial(mark_all, count=options.jobs)
     )
-    summary = grade(course, assignment, _limits(options), run, options.student, options.force)
+    summary = grade_class(course, assignment, _limits(options), run, options.student, options.force)
     yield from summary_lines(course, assignment, summary)
 
 
 def export(options: Namespace) -> Iterator[str]:
     course, assignment = _open(options)
-    from autograder.export import WAITING, as_csv, by_exercise, feedback_zip, standings
-    from autograder.lms.fill import fill_sheet
-    from autograder.lms.sheets import read_sheet
-
     sheet = read_sheet(options.sheet) if options.sheet else None
     output = options.output or Path(f"{assignment.name}-grades.csv")
     if options.column and not sheet:
@@ -122,8 +122,6 @@ def export(options: Namespace) -> Iterator[str]:
 
 
 def report(options: Namespace) -> Iterator[str]:
-    from autograder.report import class_report
-
     course = _course(options)
     names = (
         [options.assignment]
@@ -143,8 +141,6 @@ def report(options: Namespace) -> Iterator[str]:
 
 
 def gradescope(options: Namespace) -> Iterator[str]:
-    from autograder.gradescope import autograder_zip
-
     course, assignment = _open(options)
     output = options.output or course.root / f"{assignment.name}-gradescope.zip"
     write_file(output, autograder_zip(assignment, course.seed, _limits(options)))

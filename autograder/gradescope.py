@@ -3,8 +3,9 @@
 import io
 import json
 import sys
+import sysconfig
 import zipfile
-from importlib.metadata import version
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,28 +13,17 @@ from typing import Any
 from autograder.assignment import Assignment
 from autograder.isolation.limits import Limits
 from autograder.isolation.pool import mark_all
+from autograder.isolation.secrecy import refuse_if_readable
+from autograder.requirements import as_installed, libraries
 from autograder.results import Job, Result
-from convcourse.bundle import package_files
+from autograder.working_copy import package_files
 from convcourse.errors import CourseError
 
-_REQUIREMENTS = "torch torchvision numpy matplotlib jinja2 ipython filelock msgspec psutil tqdm"
-
-_SETUP = """\
-#!/usr/bin/env bash
-set -euo pipefail
-cd "${AUTOGRADER:-/autograder}"
-for python in python3 python3.13 python3.12 python3.11 ""; do
-  "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
-done
-if [ -z "$python" ]; then
-  apt-get update
-  python=python3
-  python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || python=python3.11
-  apt-get install -y "$python" "$python-venv"
-fi
-"$python" -m venv venv
-venv/bin/python -m pip install --no-cache-dir -r source/requirements.txt
-"""
+# Gradescope gives 768 MB, of which Python and torch take about half. Past that it kills the run.
+MEMORY = 256 << 20
+_TORCH = {"torch", "torchvision"}
+_UNUSED = {"jupyterlab", "jupytext", "markdown-it-py", "nbformat", "nbgrader", "sqlalchemy"}
+_OPEN_TO_STUDENTS = {"python", "venv", "source"}  # their code imports from these
 
 _RUN = """\
 #!/usr/bin/env bash
@@ -45,17 +35,18 @@ PYTHONPATH="$PWD/source" exec venv/bin/python -P -m autograder.gradescope "$PWD"
 
 def autograder_zip(assignment: Assignment, seed: str, limits: Limits) -> bytes:
     """It holds the checks and the course's seed, but no solution."""
-    pins = [f"{name}=={version(name).partition('+')[0]}" for name in _REQUIREMENTS.split()]
     settings = {
         "name": assignment.name,
         "site": assignment.site,
         "seed": seed,
-        "limits": vars(limits),
+        "limits": vars(replace(limits, memory=MEMORY)),
     }
     contents = {
-        "setup.sh": _SETUP.encode(),
+        "setup.sh": (files("autograder") / "gradescope_setup.sh").read_bytes(),
+        ".python-version": sysconfig.get_python_version().encode(),
+        "torch.txt": _pinned(_TORCH),
         "run_autograder": _RUN.encode(),
-        "requirements.txt": "\n".join([*pins, "py-landlock", "pyseccomp", ""]).encode(),
+        "requirements.txt": _pinned(set(libraries("grading")) - _TORCH - _UNUSED),
         "settings.json": json.dumps(settings).encode(),
         "assignment.ipynb": assignment.content,
         **package_files(files("convcourse")),
@@ -68,6 +59,18 @@ def autograder_zip(assignment: Assignment, seed: str, limits: Limits) -> bytes:
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _pinned(names: set[str]) -> bytes:
+    return "".join(f"{as_installed(name)}\n" for name in sorted(names)).encode()
+
+
+def _close_to_students(root: Path) -> None:
+    """Without Landlock, only file modes keep students' code from the seed and the results."""
+    (root / "results").mkdir(exist_ok=True)
+    private = [entry for entry in root.iterdir() if entry.name not in _OPEN_TO_STUDENTS]
+    for entry in [*private, root / "source/settings.json"]:
+        entry.chmod(entry.stat().st_mode & 0o700)
 
 
 def _results(assignment: Assignment, result: Result) -> dict[str, Any]:
@@ -94,11 +97,13 @@ def main(root: Path) -> None:
     notebook = (root / "source/assignment.ipynb").read_bytes()
     assignment = Assignment(settings["name"], notebook, settings["site"])
     job = Job("student", root / "submission", assignment, settings["seed"])
+    limits = Limits(**settings["limits"])
+    _close_to_students(root)
     try:
-        [(_, (result, _))] = mark_all([job], Limits(**settings["limits"]), 1)
+        refuse_if_readable(root / "source/settings.json", limits)
+        [(_, (result, _))] = mark_all([job], limits, 1)
     except CourseError as error:
         result = Result(str(error))
-    (root / "results").mkdir(exist_ok=True)
     (root / "results/results.json").write_text(json.dumps(_results(assignment, result)))
     sys.exit(result.problem or 0)
 

@@ -15,7 +15,7 @@ from autograder.course import Course
 from autograder.digests import checks_digest, digest, settings_of, submission_digest
 from autograder.gradebook import Register, transaction
 from autograder.isolation.limits import Limits
-from autograder.isolation.pool import refuse_if_readable
+from autograder.isolation.secrecy import refuse_if_readable
 from autograder.policy import read_policy
 from autograder.publishing import Summary, publish
 from autograder.results import Job, Marked, Result, read_result

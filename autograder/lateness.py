@@ -8,9 +8,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TypeVar
 
 import msgspec
+lazy from nbgrader.utils import parse_utc  # slow to import, and most courses use no exchange
 
 from autograder.course import Course
 from autograder.gradebook import Register
@@ -18,8 +18,6 @@ from autograder.lms.downloads import PARTICIPANT, Origin
 from autograder.policy import read_policy
 from autograder.storage import read_json, write_file
 from convcourse.errors import CourseError
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -88,8 +86,6 @@ def _from_exchange(course: Course, student: str, name: str) -> datetime | None:
     file = course.folder("submitted", student, name) / "timestamp.txt"
     if file.is_symlink() or not file.is_file():
         return None
-    from nbgrader.utils import parse_utc  # slow to import, and most courses use no exchange
-
     return parse_utc(file.read_text("utf-8-sig")[:100].strip())
 
 
@@ -97,7 +93,7 @@ def _letters(text: str) -> str:
     return re.sub(r"\W", "", text.casefold())
 
 
-def _by_student(
+def _by_student[T](
     given: Mapping[str, T], people: Mapping[str, Mapping[str, str]], notes: list[str]
 ) -> dict[str, T]:
     ids: dict[str, set[str]] = {}

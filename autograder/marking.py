@@ -37,7 +37,7 @@ def mark(job: Job, isolate: Isolate) -> Marked | CourseError:
         return ungraded(str(error))
     except MachineFault as error:
         return ungraded(str(error), again=True)
-    except (EOFError, ConnectionError):  # the warden has gone, so this judge can do no more
+    except EOFError, ConnectionError:  # the warden has gone, so this judge can do no more
         raise
     except Exception as error:
         traceback.print_exc()

@@ -134,7 +134,7 @@ def _entries(course: Course) -> Iterator[tuple[str, str, str]]:
 def _blaming(what: str) -> Iterator[None]:
     try:
         yield
-    except (dates.ParserError, OverflowError):
+    except dates.ParserError, OverflowError:
         raise _refusal(what, "write a date as 2027-01-15 17:00, or a delay as 3 days") from None
     except (ValueError, CourseError) as error:
         raise _refusal(what, str(error)) from None

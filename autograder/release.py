@@ -16,10 +16,11 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import delete
 
 from autograder.authoring import instructor_notebook, notebook_bytes, solution_files
+from autograder.bundle import write_bundle
 from autograder.course import Course
 from autograder.digests import digest
+from autograder.set_up import BUNDLE, with_site
 from autograder.storage import read_json, write_file
-from convcourse.bundle import write_bundle
 from convcourse.errors import CourseError
 
 
@@ -51,13 +52,13 @@ def release(sources: Path, course: Course, site: str | None = None) -> Iterator[
         with api.Gradebook(course.db_url) as gradebook:
             for name, notebook in notebooks.items():
                 _match_cells(gradebook, name, notebook)
-        for name, notebook in notebooks.items():
-            yield from _write_source(course, name, notebook_bytes(notebook))
-            _generate(course, name)
         address = course.site_file.read_text() if course.site_file.exists() else ""
-        write_bundle(course.root / "release", course.root / "convcourse-bundle.zip", address)
+        for name, notebook in notebooks.items():
+            yield from _write_source(course, name, with_site(notebook_bytes(notebook), address))
+            _generate(course, name)
+        write_bundle(sources, course.root / "release", course.root / BUNDLE, address)
     yield f"Released {len(notebooks)} assignments in {course.root}"
-    yield f"Give students {course.root / 'convcourse-bundle.zip'}"
+    yield f"Give students {course.root / BUNDLE}"
 
 
 def _write_config(course: Course) -> Iterator[str]:

@@ -56,5 +56,5 @@ def read_result(course: Course, student: str, assignment: str) -> Result | None:
         return msgspec.json.decode(
             course.result_file(student, assignment).read_bytes(), type=Result
         )
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return None

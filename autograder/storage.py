@@ -1,13 +1,10 @@
 """Writing and reading the course's own files, so that a fault never leaves or accepts half."""
 
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from convcourse.errors import CourseError
-
-T = TypeVar("T")
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -26,7 +23,7 @@ def write_file(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def read_json(path: Path, kind: type[T], default: T) -> T:
+def read_json[T](path: Path, kind: type[T], default: T) -> T:
     """What the grader stored at `path`, or `default` if it has stored nothing yet."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)

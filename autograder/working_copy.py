@@ -9,14 +9,15 @@ import tomllib
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
+from importlib.resources.abc import Traversable
 from pathlib import Path
 
 import autograder
 import convcourse
-from convcourse.bundle import package_files
 from convcourse.errors import CourseError
 
 _BESIDE_PACKAGES = Path(__file__).resolve().parents[1]
+_SHIPPED = (".py", ".json", ".html", ".css", ".js", ".txt", ".sh")
 
 
 def _is_copy(folder: Path) -> bool:
@@ -40,6 +41,19 @@ def copy_in_use() -> Path | None:
     here = Path.cwd()
     above = [here.parent] if (here / "gradebook.db").exists() else []
     return next(filter(_is_copy, [here, *above, _BESIDE_PACKAGES]), None)
+
+
+def package_files(folder: Traversable, prefix: str = "convcourse") -> dict[str, bytes]:
+    """A package's files, by their paths from the folder that holds it."""
+    found = {}
+    for entry in folder.iterdir():
+        if entry.name.startswith(".") or entry.name == "__pycache__":
+            continue
+        if entry.is_dir():
+            found.update(package_files(entry, f"{prefix}/{entry.name}"))
+        elif entry.name.endswith(_SHIPPED):
+            found[f"{prefix}/{entry.name}"] = entry.read_bytes()
+    return found
 
 
 def refuse_unused_edits(copy: Path) -> None:

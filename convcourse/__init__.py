@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from convcourse.checks.notebook_check import CheckFailed, check
     from convcourse.devices import best_device
 
+# Raise it with any change that notebooks rely on: each refuses a bundle that is older than itself.
+__version__ = "0.3.0"
+VERSION = tuple(int(number) for number in __version__.split("."))
+
 __all__ = ["CheckFailed", "best_device", "check"]
 
 _HOMES = {

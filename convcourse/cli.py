@@ -32,6 +32,12 @@ def _classify(options: Namespace) -> None:
     classify(options.model, options.pictures)
 
 
+def _download(options: Namespace) -> None:
+    from convcourse.data.download import load_cifar10
+
+    print(load_cifar10(options.source, patient=True).notice)
+
+
 def main() -> None:
     parser = Parser(prog="convcourse", description="A course on convolutional networks.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -49,6 +55,16 @@ def main() -> None:
         help="for each exercise",
     )
     check.set_defaults(run=_check)
+
+    download = commands.add_parser("download", help="fetch CIFAR-10, however slow the server is")
+    download.add_argument(
+        "source",
+        nargs="?",
+        default="",
+        metavar="SOURCE",
+        help="the address or the path of cifar-10-python.tar.gz (default: the known mirrors)",
+    )
+    download.set_defaults(run=_download)
 
     train = commands.add_parser("train", help="train and test a network on CIFAR-10 or your images")
     train.add_argument(

@@ -11,11 +11,6 @@
 # Run the next cell first.
 
 # %% nbgrader={"grade_id": "setup", "locked": true}
-import glob
-import sys
-
-sys.path += glob.glob("convcourse-bundle*.zip")  # on Colab, upload that file first
-
 import torch
 import torch.nn.functional as F
 from torch import nn

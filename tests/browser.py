@@ -40,10 +40,10 @@ def is_local(url: str) -> bool:
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
-    """Start the browser, or skip the test if none is installed."""
+    """Start the browser, or fail if none is installed."""
     program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
-        pytest.skip(f"no browser on PATH: install one of {', '.join(PROGRAMS)}")
+        pytest.fail(f"no browser on PATH: install one of {', '.join(PROGRAMS)}")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=list(ARGUMENTS))
         try:

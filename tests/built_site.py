@@ -47,9 +47,7 @@ AXE = """async () => {
         .map((node) => `${rule.id}: ${node.html.slice(0, 120)}`));
 }"""
 
-needs_the_site = pytest.mark.skipif(
-    not (SITE / "index.html").exists(), reason="the site is not built: run `jupyter-book build .`"
-)
+needs_the_site = pytest.mark.usefixtures("site")
 
 
 def visit(tab, name):

@@ -50,7 +50,8 @@ class Work:
 
     def first(self, code, name="corr2d"):
         """Run this code at the start of each call of the answer."""
-        return self.replace(name, "### BEGIN SOLUTION", code.strip().replace("\n", "\n    "))
+        marker = "### BEGIN SOLUTION"
+        return self.replace(name, marker, f"{code.strip()}\n{marker}".replace("\n", "\n    "))
 
     def add(self, source, after="setup", kind="code"):
         cell = {"cell_type": kind, "metadata": {}, "source": source}

@@ -25,6 +25,14 @@ def room(released, tmp_path):
     return Classroom(released, tmp_path)
 
 
+@pytest.fixture(scope="session")
+def site():
+    from tests.built_site import SITE
+
+    assert (SITE / "index.html").exists(), "the site is not built: run `make site`"
+    return SITE
+
+
 @pytest.fixture(scope="module")
 def browser():
     from tests.browser import chromium

@@ -50,7 +50,7 @@ def test_exercises_are_what_a_release_gives(room):
 def test_no_solution_reaches_students(room):
     with zipfile.ZipFile(room.root / "convcourse-bundle.zip") as bundle:
         given = {name: bundle.read(name).decode() for name in bundle.namelist()}
-    notebook = given[f"{room.name}.ipynb"]
+    notebook = given[f"blank/{room.name}.ipynb"]
     assert not re.search("BEGIN SOLUTION|HIDDEN|hidden=", notebook)
     assert not any(room.course.seed_file.read_text() in text for text in given.values())
     cells = {cell.grade_id: cell.source for cell in room.assignment.cells}
@@ -64,19 +64,22 @@ def test_no_solution_reaches_students(room):
         assert not [file for file, text in given.items() if body in "".join(text.split())]
 
 
-def test_feedback_points_to_real_sections(room):
+def test_feedback_points_to_real_sections(room, site):
     text = "\n".join(cell.source for cell in chapter(room) if cell.cell_type == "markdown")
     headings = re.findall("^##+ (.*)", text, re.MULTILINE)
-    page = ROOT / "_build/html/book" / f"{room.name}.html"
+    page = site / "book" / f"{room.name}.html"
     for exercise in exercises_of(room.name):
         for section in {exercise.section, *(m.section for m in exercise.mistakes)} - {""}:
             assert section in headings
-            assert not page.exists() or f'id="{anchor(section)}"' in page.read_text("utf-8")
+            assert f'id="{anchor(section)}"' in page.read_text("utf-8")
 
 
 def test_the_set_up_cell_gives_what_answers_are_run_with(room):
     setup = next(cell.source for cell in room.assignment.cells if cell.grade_id == "setup")
     imports = {ast.unparse(node) for node in ast.parse(setup).body if "import" in ast.unparse(node)}
-    assert imports - {"import glob", "import sys", "from convcourse import check"} == set(
-        SETUP.splitlines()
-    )
+    assert imports - {
+        "import glob",
+        "import os",
+        "import sys",
+        "from convcourse import check",
+    } == set(SETUP.splitlines())

@@ -1,5 +1,7 @@
 """The students' bundle: what it holds, what it refuses, and that Python can import from it."""
 
+import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -8,13 +10,16 @@ from zipfile import ZipFile
 
 import pytest
 
-from convcourse.bundle import BUNDLE, write_bundle
+from autograder.bundle import write_bundle
+from autograder.set_up import BUNDLE
+from convcourse import __version__
 from convcourse.errors import CourseError
 
 ROOT = Path(__file__).parent.parent
+FIRST = '{"cells": [], "first": 1}'
 
 
-def put(path, text="{}"):
+def put(path, text='{"cells": []}'):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
 
@@ -26,9 +31,17 @@ def run_python(code, folder):
 
 
 @pytest.fixture
+def sources(tmp_path):
+    for name in ("book/index.md", "book/setup.md", "book/06-pooling.md"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (ROOT / name).copy(tmp_path / name)
+    return tmp_path
+
+
+@pytest.fixture
 def exercises(tmp_path):
     folder = tmp_path / "exercises"
-    put(folder / "01-one/01-one.ipynb", '{"first": 1}')
+    put(folder / "01-one/01-one.ipynb", FIRST)
     put(folder / "02-two/02-two.ipynb")
     put(folder / "01-one/.ipynb_checkpoints/01-one-checkpoint.ipynb")
     put(folder / ".ipynb_checkpoints/stray.ipynb")
@@ -37,30 +50,32 @@ def exercises(tmp_path):
 
 
 @pytest.fixture
-def bundle(exercises, tmp_path):
-    write_bundle(exercises, tmp_path / "out" / BUNDLE)
+def bundle(sources, exercises, tmp_path):
+    write_bundle(sources, exercises, tmp_path / "out" / BUNDLE)
     with ZipFile(tmp_path / "out" / BUNDLE) as archive:
         yield archive
 
 
-def test_the_notebooks_lie_flat_beside_the_package(bundle):
-    top = {name.split("/")[0] for name in bundle.namelist()}
-    assert top == {"01-one.ipynb", "02-two.ipynb", "README.md", "pyproject.toml", "convcourse"}
-    assert bundle.read("01-one.ipynb") == b'{"first": 1}'
+def test_it_holds_the_assignments_and_the_chapters(bundle):
+    assert [name for name in bundle.namelist() if not name.startswith("convcourse/")] == [
+        *("README.md", "__main__.py", "blank/01-one.ipynb", "blank/02-two.ipynb"),
+        *("blank/chapters/06-pooling-chapter.ipynb", "pyproject.toml"),
+    ]
+    assert json.loads(bundle.read("blank/01-one.ipynb")) == json.loads(FIRST)
 
 
 def test_it_holds_the_whole_package_and_no_cache(bundle):
     names = [p.relative_to(ROOT).as_posix() for p in ROOT.glob("convcourse/**/*") if p.is_file()]
     expected = {name for name in names if "__pycache__" not in name and "/." not in name}
-    assert {name for name in bundle.namelist() if "/" in name} == expected
+    assert {name for name in bundle.namelist() if name.startswith("convcourse/")} == expected
 
 
-def test_its_bytes_depend_on_nothing_but_its_contents(bundle, tmp_path):
+def test_its_bytes_depend_on_nothing_but_its_contents(sources, bundle, tmp_path):
     other = tmp_path / "elsewhere"
     put(other / "02-two/02-two.ipynb")
-    put(other / "01-one/01-one.ipynb", '{"first": 1}')
+    put(other / "01-one/01-one.ipynb", FIRST)
     (other / "01-one/01-one.ipynb").chmod(0o600)
-    write_bundle(other, tmp_path / "again.zip")
+    write_bundle(sources, other, tmp_path / "again.zip")
     assert (tmp_path / "again.zip").read_bytes() == Path(bundle.filename).read_bytes()
     assert {entry.date_time for entry in bundle.infolist()} == {(1980, 1, 1, 0, 0, 0)}
 
@@ -68,8 +83,13 @@ def test_its_bytes_depend_on_nothing_but_its_contents(bundle, tmp_path):
 def test_it_installs_the_students_half_of_the_project(bundle):
     ours = tomllib.loads(bundle.read("pyproject.toml").decode())
     whole = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    for key in ("name", "version", "requires-python", "dependencies"):
-        assert ours["project"][key] == whole["project"][key], "update convcourse/bundle.py"
+    assert (ours["project"]["version"], ours["project"]["requires-python"]) == (
+        __version__,
+        ">=3.13",
+    )
+    names = [re.match(r"[\w-]+", line)[0] for line in ours["project"]["dependencies"]]
+    assert names == [line.partition(">")[0] for line in whole["project"]["dependencies"]]
+    assert "torch>=2.11" in ours["project"]["dependencies"]
     assert ours["project"]["scripts"] == {"convcourse": whole["project"]["scripts"]["convcourse"]}
 
 
@@ -89,12 +109,12 @@ for module in pkgutil.walk_packages(convcourse.__path__, "convcourse."):
         for line in run_python(code, Path(bundle.filename).parent).splitlines()
     }
     modules = {name for name in bundle.namelist() if name.endswith(".py")}
-    assert imported == modules - {"convcourse/__init__.py", "convcourse/__main__.py"}
+    assert imported == modules - {"__main__.py", "convcourse/__init__.py", "convcourse/__main__.py"}
 
 
-def test_its_feedback_links_to_the_published_site(exercises, tmp_path, monkeypatch):
+def test_its_feedback_links_to_the_published_site(sources, exercises, tmp_path, monkeypatch):
     monkeypatch.delenv("CONVCOURSE_SITE", raising=False)
-    write_bundle(exercises, tmp_path / BUNDLE, "https://example.org/course")
+    write_bundle(sources, exercises, tmp_path / BUNDLE, "https://example.org/course")
     code = f"""
 import sys
 sys.path.insert(0, "{BUNDLE}")
@@ -104,11 +124,11 @@ print(published_site())
     assert run_python(code, tmp_path).strip() == "https://example.org/course"
 
 
-def test_writing_it_does_not_import_torch(exercises):
+def test_writing_it_does_not_import_torch(sources, exercises):
     code = """
 import pathlib, sys
-from convcourse.bundle import write_bundle
-write_bundle(pathlib.Path("exercises"), pathlib.Path("bundle.zip"))
+from autograder.bundle import write_bundle
+write_bundle(pathlib.Path(), pathlib.Path("exercises"), pathlib.Path("bundle.zip"))
 print("torch" in sys.modules)
 """
     assert run_python(code, exercises.parent).strip() == "False"
@@ -117,13 +137,13 @@ print("torch" in sys.modules)
 @pytest.mark.parametrize(
     "secret", ["### BEGIN SOLUTION", "### BEGIN HIDDEN TESTS", "check(corr2d, hidden=True)"]
 )
-def test_an_instructors_notebook_is_refused(exercises, tmp_path, secret):
+def test_an_instructors_notebook_is_refused(sources, exercises, tmp_path, secret):
     put(exercises / "02-two/02-two.ipynb", secret)
     with pytest.raises(CourseError, match=r"02-two\.ipynb holds a solution or a hidden test"):
-        write_bundle(exercises, tmp_path / BUNDLE)
+        write_bundle(sources, exercises, tmp_path / BUNDLE)
     assert not (tmp_path / BUNDLE).exists()
 
 
 def test_a_folder_with_no_assignment_is_refused(tmp_path):
     with pytest.raises(CourseError, match="holds no assignment"):
-        write_bundle(tmp_path / "missing", tmp_path / BUNDLE)
+        write_bundle(ROOT, tmp_path / "missing", tmp_path / BUNDLE)

@@ -1,11 +1,11 @@
-"""The download, against a loopback server that holds a tiny archive in CIFAR-10's format."""
+"""The download, against slow, cut and lying servers on loopback that hold a tiny CIFAR-10."""
 
 import hashlib
 import io
 import pickle
-import socket
 import tarfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -15,7 +15,7 @@ from PIL import Image
 from torchvision.datasets import CIFAR10
 
 from convcourse import data
-from convcourse.data import download
+from convcourse.data import download, mirrors
 from convcourse.errors import CourseError
 
 CLASSES = ["cat", "dog", "frog"]
@@ -49,67 +49,94 @@ def make_archive():
 
 
 ARCHIVE = make_archive()
+THIRD = len(ARCHIVE) // 3
 
 
 class Handler(BaseHTTPRequestHandler):
+    """The first part of the path names the server's fault."""
+
     def do_GET(self):
-        self.server.requests += 1
-        fault = self.server.fault
+        fault = self.path.split("/")[1]
+        start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+        self.server.requests.append((fault, start))
         if fault == "missing":
             return self.send_error(404)
         if fault == "silent":
             return self.server.finished.wait()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(ARCHIVE)))
+        whole = {"lying": ARCHIVE[::-1], "lying-cut": ARCHIVE[::-1], "page": b"<p>"}.get(
+            fault, ARCHIVE
+        )
+        if fault in ("no-ranges", "page", "endless"):
+            start = 0
+            self.send_response(200)
+        else:
+            self.send_response(206)
+            self.send_header("Content-Range", f"bytes {start}-{len(whole) - 1}/{len(whole)}")
+        if fault != "endless":
+            self.send_header("Content-Length", str(len(whole) - start))
         self.end_headers()
-        half = ARCHIVE[: len(ARCHIVE) // 2]
-        body = {"cut": half, "stalled": half, "damaged": ARCHIVE[::-1]}.get(fault, ARCHIVE)
-        self.wfile.write(body)
-        if fault == "stalled":
-            self.server.finished.wait()
+        if fault == "endless":
+            for _ in range(10_000):
+                self.wfile.write(bytes(1 << 16))
+        elif fault == "slow":
+            for position in range(start, len(whole), 500):
+                self.wfile.write(whole[position : position + 500])
+                time.sleep(0.01)
+        else:
+            ends = {"resets": start + THIRD, "cut": THIRD, "lying-cut": THIRD, "stalled": THIRD}
+            self.wfile.write(whole[start : ends.get(fault)])
+            if fault == "stalled":
+                self.server.finished.wait()
 
     def log_message(self, *arguments):
         pass
 
 
 class Server(ThreadingHTTPServer):
-    fault = None
-    requests = 0
-
     def handle_error(self, request, address):
-        pass  # torchvision hangs up on its first request, which only looks for redirects
+        pass  # the client hangs up on a server that it leaves
+
+    def address(self, fault):
+        return f"http://127.0.0.1:{self.server_port}/{fault}/"
 
 
 @pytest.fixture(autouse=True)
 def server(monkeypatch, tmp_path):
-    """Downloads are allowed only once the address has been replaced by this server's."""
+    """Downloads are allowed only once the known mirrors have been replaced by this server."""
     with Server(("127.0.0.1", 0), Handler) as server:
-        server.finished = threading.Event()
+        server.finished, server.requests = threading.Event(), []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setattr(CIFAR10, "url", f"http://127.0.0.1:{server.server_port}/cifar.tar.gz")
-        monkeypatch.setattr(CIFAR10, "tgz_md5", md5(ARCHIVE))
+
+        def serve(*faults):
+            monkeypatch.setattr(download, "MIRRORS", [server.address(fault) for fault in faults])
+            if {"silent", "stalled", "slow"} & set(faults):
+                monkeypatch.setattr(mirrors, "SILENCE", 1.0)
+                monkeypatch.setattr(mirrors, "WINDOW", 0.3)
+
+        server.serve = serve
+        serve("honest")
+        published = mirrors.Published(len(ARCHIVE), hashlib.sha256(ARCHIVE).hexdigest())
+        monkeypatch.setattr(download, "PUBLISHED", published)
         for attribute, name in [("train_list", "data_batch_1"), ("test_list", "test_batch")]:
             monkeypatch.setattr(CIFAR10, attribute, [[name, md5(MEMBERS[name])]])
         monkeypatch.setitem(CIFAR10.meta, "md5", md5(MEMBERS["batches.meta"]))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("CONVCOURSE_CACHE", str(tmp_path / "cache"))
-        monkeypatch.delenv("CONVCOURSE_DATA", raising=False)
-        monkeypatch.delenv("CONVCOURSE_OFFLINE", raising=False)
+        for name in ("DATA", "OFFLINE", "MIRROR"):
+            monkeypatch.delenv(f"CONVCOURSE_{name}", raising=False)
         yield server
         server.finished.set()
         server.shutdown()
 
 
-def test_it_downloads_once_with_progress_on_stdout(server, capsys, tmp_path):
+def test_it_downloads_once_and_says_so_on_stdout(server, capsys, tmp_path):
     first = data.load()
     printed = capsys.readouterr()
-    assert "100" in printed.out and "%" in printed.out and not printed.err
+    assert "Downloading" in printed.out and not printed.err
     assert (first.name, list(first.classes)) == (data.CIFAR10, CLASSES)
-    assert [file.name for file in (tmp_path / "cache").iterdir()] == ["cifar-10.npz"]
-
-    requests = server.requests
+    assert [file.name for file in tmp_path.glob("cache/[!.]*")] == ["cifar-10.npz"]
     assert data.load().fingerprint == first.fingerprint
-    assert server.requests == requests
+    assert server.requests == [("honest", 0)]
 
 
 def test_every_image_keeps_its_label_and_its_split():
@@ -131,34 +158,70 @@ def test_a_folder_of_the_same_images_gives_the_same_tensors(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"),
+    ("fault", "cause", "keeps"),
     [
-        ("missing", "Not Found"),
-        ("cut", "incomplete or damaged"),
-        ("damaged", "incomplete or damaged"),
-        ("silent", "silent for 0.3 seconds"),
-        ("stalled", "silent for 0.3 seconds"),
+        ("missing", "404 Not Found", False),
+        ("page", "offered another file", False),
+        ("lying", "wrong checksum", False),
+        ("endless", "wrong checksum", False),
+        ("silent", "silent for 1 seconds", False),
+        ("cut", "cut the file short", True),
+        ("stalled", "silent for 1 seconds", True),
+        ("slow", r"too slow, at \d+ kB/s", True),
     ],
 )
-def test_a_failure_is_explained_and_leaves_nothing(server, monkeypatch, tmp_path, fault, cause):
-    server.fault = fault
-    with monkeypatch.context() as hurried:
-        if "silent" in cause:
-            hurried.setattr(download, "PATIENCE", 0.3)
-        with pytest.raises(CourseError, match=cause):
-            data.load()
-    assert list((tmp_path / "cache").iterdir()) == []
-    assert socket.getdefaulttimeout() is None
-
-    server.fault = None
+def test_a_failure_is_explained_and_the_next_try_resumes(server, fault, cause, keeps):
+    server.serve(fault)
+    with pytest.raises(CourseError, match=f"{cause}.*convcourse download"):
+        data.load()
+    server.serve("honest")
     assert len(data.load().train) == 12
+    assert (server.requests[-1][1] > 0) == keeps
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [
+        ["resets"],
+        ["missing", "page", "lying", "slow", "honest"],
+        ["cut", "no-ranges"],
+        ["lying-cut", "honest"],
+    ],
+    ids=" ".join,
+)
+def test_the_servers_between_them_give_the_true_file(server, faults):
+    server.serve(*faults)
+    assert len(data.load().train) == 12
+    assert list(dict.fromkeys(fault for fault, _ in server.requests)) == faults
+
+
+def test_the_download_command_waits_for_a_slow_server(server):
+    server.serve("missing", "slow")
+    assert len(download.load_cifar10(patient=True).train) == 12
+
+
+def test_a_named_mirror_takes_the_place_of_the_known_ones(server, monkeypatch):
+    named = f"{server.address('page')} {server.address('resets')}any-name.tgz"
+    monkeypatch.setenv("CONVCOURSE_MIRROR", named)
+    data.load()
+    assert {fault for fault, _ in server.requests} == {"page", "resets"}
+
+
+def test_an_archive_on_disk_is_checked_and_used_with_no_request(server, tmp_path):
+    archive = tmp_path / "cifar-10-python (1).tar.gz"
+    archive.write_bytes(ARCHIVE[:-1])
+    with pytest.raises(CourseError, match="checksum"):
+        data.load(archive)
+    archive.write_bytes(ARCHIVE)
+    assert data.load(archive).name == data.CIFAR10
+    assert archive.exists() and not server.requests
 
 
 def test_offline_forbids_the_download_but_not_the_cache(server, monkeypatch):
     monkeypatch.setenv("CONVCOURSE_OFFLINE", "1")
     with pytest.raises(CourseError, match="CONVCOURSE_OFFLINE"):
         data.load()
-    assert server.requests == 0
+    assert not server.requests
 
     monkeypatch.setenv("CONVCOURSE_OFFLINE", "0")
     data.load()
@@ -178,16 +241,16 @@ def test_a_cache_that_cannot_be_written_is_reported_before_any_request(server, t
     (tmp_path / "cache").write_text("a file in the way")
     with pytest.raises(CourseError, match="CONVCOURSE_CACHE"):
         data.load()
-    assert server.requests == 0
+    assert not server.requests
 
 
 def test_only_the_book_falls_back_and_it_says_why(server):
-    server.fault = "missing"
+    server.serve("missing")
     substitute = data.load_or_generate()
     assert substitute.name == data.GENERATED
     assert data.GENERATED in substitute.notice and "Not Found" in substitute.notice
     assert "\n" not in substitute.notice
 
-    server.fault = None
+    server.serve("honest")
     real = data.load_or_generate()
     assert real.name == data.CIFAR10 and real.fingerprint != substitute.fingerprint

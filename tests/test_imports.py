@@ -13,9 +13,9 @@ from tests.classroom import ROOT, run
 
 # Each part of the students' package may import only from the rows above its own.
 LAYERS = [
-    {"errors", "devices", "paths", "seed", "feedback"},
-    {"command_line", "bundle", "checks", "data"},
-    {"notebooks", "figures"},
+    {"errors", "paths", "seed", "feedback"},
+    {"command_line", "devices", "checks", "data"},
+    {"notebooks", "figures", "unpacking"},
     {"training", "interactive"},
     {"cli"},
     {"__init__", "__main__"},
@@ -66,9 +66,13 @@ def test_the_students_package_imports_downwards():
             assert other == part or level[other] < level[part], f"{file} imports {name}"
 
 
-def test_the_grader_and_the_site_know_only_the_students_package():
+def test_the_grader_and_the_site_import_only_downwards():
     assert packages(imports_under("autograder")) & OURS == {"autograder", "convcourse"}
-    assert packages(imports_under("book/_ext")) & OURS == {"course_site", "convcourse"}
+    assert packages(imports_under("book/_ext")) & OURS == {
+        "course_site",
+        "autograder",
+        "convcourse",
+    }
 
 
 def test_what_students_run_needs_only_what_the_bundle_installs():

@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import time
-import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from nbformat import v4
 from playwright.sync_api import expect
 
 from autograder.authoring import KERNEL
+from autograder.set_up import BUNDLE
 from tests.browser import chromium, open_tab
 from tests.classroom import FIRST
 from tests.test_regrading import exported
@@ -73,8 +73,7 @@ def picture(target, name):
 
 
 def test_a_student_answers_wrongly_mends_it_and_passes(released, tmp_path):
-    with zipfile.ZipFile(released.root / "convcourse-bundle.zip") as bundle:
-        bundle.extractall(tmp_path / "work")
+    subprocess.run([sys.executable, released.root / BUNDLE, tmp_path / "work"], check=True)
     with jupyter(tmp_path / "work", tmp_path) as (page, address):
         page.goto(f"{address}/lab/tree/{FIRST}.ipynb")
         setup, answer, test = (page.locator(".jp-CodeCell").nth(n) for n in range(3))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from autograder.course import Course
-from autograder.isolation import pool
+from autograder.isolation import secrecy
 from autograder.isolation.limits import Limits
 from convcourse.errors import CourseError
 from tests.classroom import FIRST, ROOT, Classroom
@@ -94,7 +94,7 @@ def test_outside_a_copy_it_says_how_to_make_one(environment, tmp_path):
 
 
 def test_solutions_among_the_libraries_stop_the_grading(monkeypatch, tmp_path):
-    pool.refuse_if_readable(tmp_path, Limits())
-    monkeypatch.setattr(pool, "installed_sources", lambda: Path("/usr/lib/env/share/convcourse"))
+    secrecy.refuse_if_readable(tmp_path, Limits())
+    monkeypatch.setattr(secrecy, "installed_sources", lambda: Path("/usr/lib/env/share/convcourse"))
     with pytest.raises(CourseError, match="students' code may read"):
-        pool.refuse_if_readable(tmp_path, Limits())
+        secrecy.refuse_if_readable(tmp_path, Limits())

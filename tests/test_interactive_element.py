@@ -9,8 +9,8 @@ import pytest
 import torch
 from torch import nn
 
+from autograder.bundle import write_bundle
 from convcourse import interactive
-from convcourse.bundle import write_bundle
 from tests.browser import chromium, open_tab
 from tests.figure_samples import (
     COLOUR,
@@ -50,7 +50,7 @@ def test_a_figure_is_light(name):
 
 def test_a_figure_can_be_made_from_the_zipped_bundle(tmp_path):
     bundle = tmp_path / "bundle.zip"
-    write_bundle(Path(__file__).parent.parent / "exercises", bundle)
+    write_bundle(tmp_path, Path(__file__).parent.parent / "exercises", bundle)
     script = "import convcourse.interactive as i; print(i.__file__, i.output_size()._repr_html_())"
     environment = {**os.environ, "PYTHONPATH": str(bundle), "PYTHONUTF8": "1"}
     printed = subprocess.check_output(

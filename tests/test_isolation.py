@@ -5,6 +5,7 @@ it was refused. The same class is graded without isolation, to show that the att
 """
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import psutil
 import pytest
 
 from convcourse.errors import CourseError
-from tests.classroom import FIRST, ROOT, Classroom, run
+from tests.classroom import FIRST, ROOT, Classroom
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 
@@ -134,21 +135,31 @@ def test_limits_and_secrets(room, monkeypatch, tmp_path):
     assert not os.listdir(tmp_path / "temporary")  # noqa: PTH208
 
 
-def test_without_landlock_grading_is_refused(room):
-    """The grader is started with Landlock's system call missing, as on an old kernel."""
+WITHOUT_LANDLOCK = """
+import errno, os, pyseccomp, sys
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+rules.load()
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
+def without_landlock(*command, **options):
+    """Run a command with Landlock's system call missing, as in many containers."""
+    command = [sys.executable, "-c", WITHOUT_LANDLOCK, *map(str, command)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def test_without_landlock_an_open_working_copy_is_not_graded(room):
+    """An ordinary user cannot isolate at all, and root could not hide the checkout's solutions."""
     room.hand_in("s1", room.right())
-    (room.root / "old_kernel.py").write_text(
-        "import errno, pyseccomp\n"
-        "rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)\n"
-        "rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 'landlock_create_ruleset')\n"
-        "rules.load()\n"
-        "import autograder.__main__\n"
-    )
-    refused = run("old_kernel", "grade", FIRST, cwd=room.root)
+    command = (sys.executable, "-m", "autograder", "grade", FIRST)
+    refused = without_landlock(*command, cwd=room.root)
     assert refused.returncode == 1
-    assert "Landlock" in refused.stderr and "--no-sandbox" in refused.stderr
+    assert "Landlock" in refused.stderr
+    assert re.search("chmod o-rwx|docs/isolation.md", refused.stderr)
     assert "Traceback" not in refused.stderr and room.score("s1") is None
-    assert run("old_kernel", "grade", FIRST, "--no-sandbox", cwd=room.root).returncode == 0
+    assert without_landlock(*command, "--no-sandbox", cwd=room.root).returncode == 0
     assert room.score("s1") == 20
 
 

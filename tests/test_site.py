@@ -1,6 +1,8 @@
 """The parts of the site's extension that can be tried with no build."""
 
+import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,6 +15,8 @@ from docutils.core import publish_doctree
 from myst_parser.docutils_ import Parser
 from sphinx.errors import SphinxError
 
+from autograder.plain_notebook import plain_markdown, plain_notebook
+
 ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "book/_ext"))
 
@@ -20,7 +24,6 @@ from course_site.downloads import refuse_solutions  # noqa: E402
 from course_site.execution import cache_key, key_the_cache  # noqa: E402
 from course_site.launch import colab_folder  # noqa: E402
 from course_site.parallel import share_out  # noqa: E402
-from course_site.plain_notebook import plain_markdown, plain_notebook  # noqa: E402
 from course_site.quiz import arrange_quizzes  # noqa: E402
 
 SITE = "https://example.org/course/"
@@ -94,10 +97,12 @@ def test_the_key_follows_the_data(package):
 
 def test_generated_data_is_announced(tmp_path, monkeypatch, capsys):
     monkeypatch.delenv("CONVCOURSE_DATA", raising=False)
-    monkeypatch.setenv("CONVCOURSE_OFFLINE", "1")
+    monkeypatch.setenv("CONVCOURSE_OFFLINE", "0")
+    monkeypatch.setenv("CONVCOURSE_MIRROR", "not-an-address")
     monkeypatch.setenv("CONVCOURSE_CACHE", str(tmp_path / "empty"))
     key_the_cache(SimpleNamespace(outdir=tmp_path / "html"), SimpleNamespace())
     assert "Using generated shapes, because CIFAR-10" in capsys.readouterr().out
+    assert os.environ["CONVCOURSE_OFFLINE"] == "1", "the chapters would each try again"
 
 
 def test_a_mistyped_image_folder_stops_the_build(tmp_path, monkeypatch):
@@ -166,7 +171,7 @@ def test_a_notebook_starts_with_the_bundle_and_keeps_all_its_code():
     notebook = plain_notebook(PAGE, "book/a", "")
     title, set_up, shown, hidden = notebook.cells
     assert title.source == "# Title"
-    assert set_up.source in (ROOT / "solutions/01-cross-correlation.py").read_text(encoding="utf-8")
+    assert "convcourse-bundle*.zip" in set_up.source
     assert (shown.source, shown.metadata) == ('shown = "[a](b.md)"', {})
     assert (hidden.source, hidden.metadata) == ("draw()", {"jupyter": {"source_hidden": True}})
     assert notebook == plain_notebook(PAGE, "book/a", "")
@@ -242,6 +247,21 @@ def test_the_workflow_publishes_the_branch_that_colab_is_sent_to():
     workflow = yaml.safe_load((ROOT / ".github/workflows/publish.yml").read_text())
     config = yaml.safe_load((ROOT / "_config.yml").read_text())
     assert workflow["env"]["BRANCH"] == config["repository"]["branch"]
+
+
+def test_the_workflow_stops_before_the_build_if_it_cannot_get_the_real_data(tmp_path):
+    workflow = yaml.safe_load((ROOT / ".github/workflows/publish.yml").read_text())
+    [build] = [
+        step["run"] for step in workflow["jobs"]["build"]["steps"] if "make" in step.get("run", "")
+    ]
+    # Nothing is to be installed, and the cache is empty.
+    command = [*build.split(), "--old-file=.venv/installed", f"BIN={Path(sys.executable).parent}"]
+    offline = {"CONVCOURSE_OFFLINE": "1", "CONVCOURSE_CACHE": str(tmp_path)}
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | offline, capture_output=True, text=True
+    )
+    assert done.returncode and "CIFAR-10 is not in the cache" in done.stderr
+    assert "jupyter-book" not in done.stdout
 
 
 @pytest.mark.parametrize("page", ["index", "instructors", "glossary"])

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
-from convcourse.bundle import BUNDLE
+from autograder.set_up import BUNDLE
 from tests.browser import is_local, open_tab
 from tests.built_site import (
     CHAPTERS,
@@ -110,7 +110,10 @@ def test_the_set_up_page_offers_the_bundle_with_every_assignment(browser):
             tab.page.click("a.bundle")
         with ZipFile(saved.value.path()) as bundle:
             notebooks = [name for name in bundle.namelist() if name.endswith(".ipynb")]
-    assert notebooks == [f"{name}.ipynb" for name in CHAPTERS]
+    assert notebooks == [
+        *(f"blank/{name}.ipynb" for name in CHAPTERS),
+        *(f"blank/chapters/{name}-chapter.ipynb" for name in [*CHAPTERS, "formulas", "primer"]),
+    ]
 
 
 def test_a_downloaded_chapter_runs_on_the_bundle_alone(tmp_path):
@@ -119,8 +122,10 @@ def test_a_downloaded_chapter_runs_on_the_bundle_alone(tmp_path):
     notebook = nbformat.read(SITE / f"_sources/book/{CHAPTERS[0]}-chapter.ipynb", 4)
     set_up, *rest = (cell.source for cell in notebook.cells if cell.cell_type == "code")
     # Here convcourse is installed too, and would be found before the zip.
-    prefer_the_zip = "sys.path.insert(0, sys.path.pop())"
-    script = "\n".join([set_up, prefer_the_zip, *rest, "print(sys.modules['convcourse'].__file__)"])
+    hide_the_checkout = f"import sys; sys.path = [p for p in sys.path if p != {str(ROOT)!r}]"
+    script = "\n".join(
+        [hide_the_checkout, set_up, *rest, "print(sys.modules['convcourse'].__file__)"]
+    )
     done = subprocess.run(
         [sys.executable, "-c", script],
         cwd=tmp_path,

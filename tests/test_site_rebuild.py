@@ -12,7 +12,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from convcourse.bundle import BUNDLE
+from autograder.set_up import BUNDLE
 
 ROOT = Path(__file__).parent.parent
 HTML = "_build/html/book/one.html"
@@ -108,6 +108,7 @@ def test_a_published_page_gains_links_to_the_notebooks_in_the_site(book):
     site = book / "_build/html"
     # Without .nojekyll, GitHub Pages leaves out every folder whose name starts with an underscore.
     assert all((site / path).is_file() for path in [*paths, ".nojekyll"])
+    assert all(f"{SITE}{BUNDLE}" in (site / path).read_text("utf-8") for path in paths)
     with ZipFile(site / BUNDLE) as bundle:
         assert bundle.read("convcourse/site.txt").decode().strip() == SITE
 

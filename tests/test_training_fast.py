@@ -171,7 +171,7 @@ def test_sixteen_bits_are_chosen_only_where_the_hardware_has_them(monkeypatch):
         assert precision.fastest_dtype(torch.device("cuda")) == dtype
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     for native, dtype in [(True, torch.bfloat16), (False, torch.float32)]:
-        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda n=native: n)
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda n=native: {"avx512_bf16": n})
         assert QUICK.dtype_on(CPU) == dtype
         assert RECIPES["classic"].dtype_on(CPU) == torch.float32
 

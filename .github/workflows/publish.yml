@@ -20,23 +20,24 @@ jobs:
   build:
     if: vars.SITE_URL != ''
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - name: Keep CIFAR-10 between runs
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: ~/.cache/convcourse
           key: data-${{ hashFiles('convcourse/data/*.py') }}
+      # `make data` fails if CIFAR-10 cannot be had, where `make site` would use generated images.
       - name: Build
-        run: make site
+        run: make data site
         env:
           CONVCOURSE_SITE: ${{ vars.SITE_URL }}
           CONVCOURSE_SITE_REPOSITORY: https://github.com/${{ env.REPOSITORY }}
@@ -44,7 +45,7 @@ jobs:
         run: >-
           .venv/bin/pytest
           tests/test_site_built.py::test_nothing_in_the_site_holds_a_solution_or_a_hidden_test
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: site
           path: _build/html
@@ -62,7 +63,7 @@ jobs:
     env:
       GH_TOKEN: ${{ secrets.SITE_TOKEN || github.token }}
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           name: site
       - name: Replace the branch with one commit

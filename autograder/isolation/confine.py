@@ -3,22 +3,28 @@
 import ctypes
 import errno
 import os
-import resource
 import signal
 import sys
 from collections.abc import Callable
+from enum import Enum, auto
+from functools import cache, partial
 from pathlib import Path
+lazy import fcntl
+lazy import resource
+lazy import termios
 
 import psutil
+lazy import py_landlock
+lazy import pyseccomp as seccomp
 
-from autograder.isolation import limits
+from autograder.isolation import account, limits
 from convcourse.errors import CourseError
 
 # Everything else fails with EPERM: sockets, new processes, signals, ptrace, chmod, links...
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate fsync
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
-    getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
+    getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     brk mmap munmap mremap mprotect madvise futex set_robust_list rseq membarrier
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
@@ -28,33 +34,62 @@ _ALLOWED = """
 _CLONE_THREAD, _PR_SET_PDEATHSIG = 0x10000, 1
 
 
-def limit_resources(cpu_seconds: int) -> None:
+class Method(Enum):
+    """What keeps a task away from files."""
+
+    LANDLOCK = auto()
+    ACCOUNT = auto()
+
+
+@cache
+def method_here() -> Method | None:
+    if sys.platform != "linux":
+        return None
+    try:
+        py_landlock.get_abi_version()
+    except py_landlock.LandlockError:
+        return Method.ACCOUNT if os.geteuid() == 0 else None
+    return Method.LANDLOCK
+
+
+def limit_resources(allowed: limits.Limits) -> None:
     wanted = {
         # The judge keeps the real limit. The kernel's count is sampled, and runs high under load.
-        resource.RLIMIT_CPU: 10 * cpu_seconds,
+        resource.RLIMIT_CPU: 10 * allowed.cpu_seconds,
         resource.RLIMIT_FSIZE: limits.FILE_SIZE,
         resource.RLIMIT_NOFILE: limits.OPEN_FILES,
         resource.RLIMIT_CORE: 0,
     }
     if sys.platform == "linux":
-        wanted[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + limits.MEMORY
+        wanted[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + allowed.memory
     for kind, value in wanted.items():
         resource.setrlimit(kind, (value, value))
 
 
 def confinement() -> Callable[[Path], None]:
     """Prepare the rules. The function returned shuts its caller in, with a folder to write to."""
-    if sys.platform != "linux":
-        raise CourseError("it needs Linux")
-    import py_landlock
-
+    if (method := method_here()) is None:
+        raise CourseError("it needs Linux, with Landlock or as root")
     try:
-        py_landlock.get_abi_version()
         load_filter = _system_call_filter()
-    except py_landlock.LandlockError:
-        raise CourseError("it needs Landlock, which this kernel or container lacks") from None
-    except (RuntimeError, OSError):
+    except RuntimeError, OSError:
         raise CourseError("it needs the library libseccomp, which is not installed") from None
+    if method is Method.LANDLOCK:
+        restrict_files = _landlock()
+    else:
+        restrict_files = partial(account.become, account.claim_user())
+    prctl = ctypes.CDLL(None).prctl
+
+    def confine(scratch: Path) -> None:
+        os.umask(0o077)
+        restrict_files(scratch)
+        prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))  # a change of user would have cleared this
+        load_filter()
+
+    return confine
+
+
+def _landlock() -> Callable[[Path], None]:
     access = py_landlock.AccessFs
     writing = access.WRITE_FILE | access.TRUNCATE
     managing = access.MAKE_REG | access.MAKE_DIR | access.REMOVE_FILE | access.REMOVE_DIR
@@ -62,22 +97,14 @@ def confinement() -> Callable[[Path], None]:
     rules = py_landlock.Landlock(strict=False).allow_read(*limits.readable_folders())
     rules.add_path_rule("/dev/urandom", "/proc/cpuinfo", access=access.READ_FILE)
     rules.add_path_rule(os.devnull, access=access.READ_FILE | writing)
-    prctl = ctypes.CDLL(None).prctl
 
-    def confine(scratch: Path) -> None:
-        prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    def restrict(scratch: Path) -> None:
         rules.allow_read(scratch).add_path_rule(scratch, access=writing | managing).apply()
-        load_filter()
 
-    return confine
+    return restrict
 
 
 def _system_call_filter() -> Callable[[], None]:
-    import fcntl
-    import termios
-
-    import pyseccomp as seccomp
-
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def allow(name: str, position: int, mask: int, *values: int) -> None:

@@ -1,6 +1,7 @@
 """The process that imports torch once, and forks a judge for each line to the grader."""
 
 import gc
+import json
 import os
 import pickle
 import sys
@@ -51,7 +52,7 @@ def judge(line: int, others: list[int], root: Path, limits: Limits) -> None:
     def become_warden() -> None:
         grader.close()
         ours.close()
-        warden.serve(theirs, root, limits.cpu_seconds, confine)
+        warden.serve(theirs, root, limits, confine)
 
     pid = warden.fork(become_warden)
     theirs.close()
@@ -65,8 +66,8 @@ def judge(line: int, others: list[int], root: Path, limits: Limits) -> None:
 
 
 def main() -> None:
-    root, cpu_seconds, confined, trains, *numbers = sys.argv[1:]
-    limits, lines = Limits(int(cpu_seconds), confined == "True"), list(map(int, numbers))
+    root, settings, trains, *numbers = sys.argv[1:]
+    limits, lines = Limits(**json.loads(settings)), list(map(int, numbers))
     warm_up(trains == "True")
     judges = [
         warden.fork(partial(judge, line, [n for n in lines if n != line], Path(root), limits))

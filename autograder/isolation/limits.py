@@ -8,7 +8,6 @@ from pathlib import Path
 
 import convcourse
 
-MEMORY = 1 << 30  # bytes of address space, beyond what Python and torch already hold
 FILE_SIZE = 16 << 20
 DISK = 64 << 20
 FILES = 1000
@@ -22,6 +21,7 @@ WALL_SECONDS = 900  # a task that is starved for this long is left ungraded
 class Limits:
     cpu_seconds: int = 10  # and as many again asleep
     confined: bool = True
+    memory: int = 1 << 30  # bytes of address space, beyond what Python and torch already hold
 
 
 def readable_folders() -> list[Path]:

@@ -1,5 +1,6 @@
 """The grader's side: start the judges, and keep each of them busy."""
 
+import json
 import os
 import shutil
 import signal
@@ -14,9 +15,8 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import cast
 
-from autograder.isolation.limits import Limits, readable_folders
+from autograder.isolation.limits import Limits
 from autograder.results import Job, Marked, ungraded
-from autograder.working_copy import copy_in_use, installed_sources
 from convcourse.errors import CourseError
 
 _ENVIRONMENT = {
@@ -35,19 +35,9 @@ _ENVIRONMENT = {
 
 def _refusal(cause: object) -> CourseError:
     return CourseError(
-        f"Students' code cannot be isolated here: {cause}; grade on Linux 5.13 or later, or, for "
-        "work that you trust, add --no-sandbox."
+        f"Students' code cannot be isolated here: {cause}; grade in the container that the "
+        "Dockerfile builds (see docs/isolation.md), or, for work that you trust, add --no-sandbox."
     )
-
-
-def refuse_if_readable(folder: Path, limits: Limits) -> None:
-    """Refuse if students' code could read `folder`, or any copy of the solutions that we know."""
-    for secret in filter(None, (folder, installed_sources(), copy_in_use())):
-        if limits.confined and any(map(secret.resolve().is_relative_to, readable_folders())):
-            raise CourseError(
-                f"{secret} is inside a folder of libraries, which students' code may read; "
-                "move it elsewhere."
-            )
 
 
 def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[Job, Marked]]:
@@ -70,7 +60,7 @@ def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[
                     job = busy.pop(line)
                     try:
                         marked = line.recv()
-                    except (EOFError, ConnectionError):
+                    except EOFError, ConnectionError:
                         marked = ungraded("the grader's process died while marking it", again=True)
                     else:
                         give(line)
@@ -82,13 +72,17 @@ def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[
 @contextmanager
 def judges(count: int, limits: Limits, trains: bool) -> Iterator[list[Connection]]:
     if not hasattr(os, "fork"):
-        raise CourseError("Grading needs Linux or macOS; on Windows, run it inside WSL.")
+        raise CourseError(
+            "Grading cannot run on Windows itself; grade in the container that the Dockerfile "
+            "builds (see docs/isolation.md), or inside WSL."
+        )
     with ExitStack() as stack:
         root = tempfile.mkdtemp(prefix="autograder-")
         stack.callback(shutil.rmtree, root, ignore_errors=True)
+        Path(root).chmod(0o711)  # a task that runs as another user must reach its own folder
         ours, theirs = zip(*(Pipe() for _ in range(count)), strict=True)
         numbers = [line.fileno() for line in theirs]
-        arguments = map(str, [root, limits.cpu_seconds, limits.confined, trains, *numbers])
+        arguments = map(str, [root, json.dumps(vars(limits)), trains, *numbers])
         paths = os.pathsep.join(str(Path(path).resolve()) for path in sys.path)
         kept = {k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"}
         # In a session of its own, Ctrl-C cannot reach a task and be taken for the student's crash.

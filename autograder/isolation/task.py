@@ -1,6 +1,5 @@
 """The judge's hold on one task: ask it questions, watch it, and say why it stopped."""
 
-import os
 import signal
 import socket
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from autograder.isolation import limits
+from autograder.isolation.account import files_of_task
 from autograder.isolation.wire import decode_outcome, encode_order
 from convcourse.checks.outcome import Outcome, Prober, Request
 from convcourse.notebooks.answers import Program
@@ -44,7 +44,7 @@ def isolated(
             started = True
             task.send((program, modules))
             yield task.probe
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             ended = True
         finally:
             warden.send_bytes(b"end")
@@ -131,16 +131,15 @@ class _Task:
         self._check_disk()
 
     def _check_disk(self) -> None:
-        size, count, folders = 0, 0, [str(self.scratch)]
-        for folder in folders:
+        size, paths = 0, files_of_task(self.scratch)
+        for path in paths:
             try:
-                with os.scandir(folder) as entries:
-                    for entry in entries:
-                        size, count = size + entry.stat().st_size, count + 1
-                        folders += [entry.path] * entry.is_dir()
-                        if size > limits.DISK or count > limits.FILES:
-                            raise Stopped("wrote too much to the disk")
+                size += path.lstat().st_size
+                if path.is_dir(follow_symlinks=False):
+                    paths += path.iterdir()
             except FileNotFoundError:
                 continue
             except OSError:
                 raise Stopped("made a folder that cannot be read") from None
+            if size > limits.DISK or len(paths) > limits.FILES:
+                raise Stopped("wrote too much to the disk")

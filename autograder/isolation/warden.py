@@ -12,7 +12,9 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from pathlib import Path
 
+from autograder.isolation.account import files_of_task
 from autograder.isolation.confine import limit_resources
+from autograder.isolation.limits import Limits
 from autograder.isolation.wire import encode_outcome
 from convcourse.checks.catalogue import exercises
 from convcourse.notebooks.running import load
@@ -23,7 +25,7 @@ def fork(work: Callable[[], None]) -> int:
         return pid
     try:
         work()
-    except (EOFError, ConnectionError):  # whoever it worked for has gone
+    except EOFError, ConnectionError:  # whoever it worked for has gone
         pass
     except Exception:
         traceback.print_exc()
@@ -40,12 +42,12 @@ def remove_folder(folder: Path) -> None:
         subprocess.run(["/bin/sh", "-c", script, folder], capture_output=True, check=False)
 
 
-def serve(judge: Connection, root: Path, cpu_seconds: int, confine: Callable[[Path], None]) -> None:
+def serve(judge: Connection, root: Path, limits: Limits, confine: Callable[[Path], None]) -> None:
     """For each socket that the judge sends, start a task on it, and end the task when told to."""
     while True:
         line = recv_handle(judge)
         scratch = Path(tempfile.mkdtemp(dir=root))
-        pid = fork(lambda: _task(line, scratch, cpu_seconds, confine))  # noqa: B023
+        pid = fork(lambda: _task(line, scratch, limits, confine))  # noqa: B023
         os.close(line)
         try:
             judge.send((pid, scratch))
@@ -53,11 +55,12 @@ def serve(judge: Connection, root: Path, cpu_seconds: int, confine: Callable[[Pa
         finally:
             os.kill(pid, signal.SIGKILL)
             _, status = os.waitpid(pid, 0)
-            remove_folder(scratch)
+            for made in files_of_task(scratch):
+                remove_folder(made)
         judge.send(os.waitstatus_to_exitcode(status))
 
 
-def _task(line: int, scratch: Path, cpu_seconds: int, confine: Callable[[Path], None]) -> None:
+def _task(line: int, scratch: Path, limits: Limits, confine: Callable[[Path], None]) -> None:
     os.dup2(line, 3)
     null = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
@@ -65,7 +68,7 @@ def _task(line: int, scratch: Path, cpu_seconds: int, confine: Callable[[Path], 
     os.closerange(4, 1 << 16)
     os.chdir(scratch)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
-    limit_resources(cpu_seconds)
+    limit_resources(limits)
     confine(scratch)
 
     judge = Connection(3)

@@ -2,12 +2,9 @@
 
 import random
 from collections.abc import Sequence
-from typing import TypeVar
 
 import torch
 from torch import Tensor
-
-T = TypeVar("T")
 
 
 class Draw:
@@ -29,7 +26,7 @@ class Draw:
         """`count` different integers from `low` to `high`, both included."""
         return tuple(self._random.sample(range(low, high + 1), count))
 
-    def choice(self, options: Sequence[T]) -> T:
+    def choice[T](self, options: Sequence[T]) -> T:
         return self._random.choice(options)
 
     def tensor(self, *shape: int, sign: int = 0) -> Tensor:

@@ -79,7 +79,7 @@ def _reports(context: Any, cells: list[Cell], folder: Path, timeout: float) -> I
                     yield ours.recv()
                     done += 1
                 reason = f"ran for over {timeout:g} s; look for an endless loop"
-            except EOFError:
+            except (EOFError, BrokenPipeError):
                 reason = "crashed or ended Python"
         finally:
             process.kill()

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from convcourse.data import Split
+from convcourse.devices import fastest_layout
 
 
 def batches(
@@ -48,4 +49,5 @@ def batches(
 
 def as_input(images: Tensor) -> Tensor:
     """(N, C, H, W) bytes as floats from 0 to 1, in the memory layout that convolves fastest."""
-    return images.to(torch.float32, memory_format=torch.channels_last, copy=True).div_(255)
+    layout = fastest_layout(images.device)
+    return images.to(torch.float32, memory_format=layout, copy=True).div_(255)

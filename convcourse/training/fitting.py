@@ -8,7 +8,7 @@ from time import perf_counter
 import torch
 
 from convcourse.data import Dataset, load
-from convcourse.devices import best_device
+from convcourse.devices import best_device, named_device
 from convcourse.errors import CourseError
 from convcourse.training.classifier import Classifier
 from convcourse.training.curve import live_curve
@@ -54,7 +54,7 @@ def fit(
     recipe = replace(recipe, mixed=recipe.mixed and not float32, mirror=recipe.mirror and mirror)
     if not 0 <= seed < 2**32:
         raise CourseError(f"The seed {seed} is out of range; choose one from 0 to {2**32 - 1}.")
-    where = _usable(str(device)) if device else best_device()
+    where = named_device(str(device)) if device else best_device()
 
     def say(line: str) -> None:
         if not quiet:
@@ -99,17 +99,3 @@ def _named(name: str) -> Recipe:
     if name not in RECIPES:
         raise CourseError(f'There is no recipe "{name}"; choose from {", ".join(RECIPES)}.')
     return RECIPES[name]
-
-
-def _usable(name: str) -> torch.device:
-    present = ["cpu"]
-    if torch.cuda.is_available():
-        present += ["cuda", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))]
-    if torch.backends.mps.is_available():
-        present.append("mps")
-    if name.lower() not in present:
-        raise CourseError(
-            f'PyTorch finds no device "{name}" on this computer; '
-            f"leave the device out, or choose from {', '.join(present)}."
-        )
-    return torch.device(name.lower())

@@ -19,9 +19,8 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 
 
 def _cpu_has_bfloat16() -> bool:
-    # PyTorch has no public test for this in all the versions that the course supports.
-    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
-    return has_instructions() and torch.backends.mkldnn.is_available()
+    has_instructions = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return has_instructions and torch.backends.mkldnn.is_available()
 
 
 def computing_in(dtype: torch.dtype, device: torch.device) -> AbstractContextManager[object]:

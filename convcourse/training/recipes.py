@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from convcourse.devices import fastest_layout
 from convcourse.training.networks import fast_network, halves, small_network
 from convcourse.training.optimisers import muon_and_sgd, sgd_with_momentum
 from convcourse.training.precision import fastest_dtype
@@ -40,7 +41,7 @@ class Recipe:
     def model(self, images: Tensor, classes: int) -> nn.Module:
         """A new model for these training images, on their device."""
         model = nn.Sequential(self.first_layer(images), self.network(classes))
-        return model.to(images.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return model.to(images.device, memory_format=fastest_layout(images.device))  # type: ignore[call-overload]
 
     def dtype_on(self, device: torch.device) -> torch.dtype:
         return fastest_dtype(device) if self.mixed else torch.float32

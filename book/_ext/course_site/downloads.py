@@ -9,9 +9,10 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
-from convcourse.bundle import BUNDLE, write_bundle
+from autograder.bundle import write_bundle
+from autograder.plain_notebook import plain_notebook
+from autograder.set_up import BUNDLE, with_site
 from convcourse.errors import CourseError
-from course_site.plain_notebook import plain_notebook
 
 
 def connect(app: Sphinx) -> None:
@@ -19,6 +20,7 @@ def connect(app: Sphinx) -> None:
     app.connect("html-page-context", offer_notebook, priority=400)
     app.connect("env-updated", refuse_solutions)
     app.connect("build-finished", offer_bundle)
+    app.connect("build-finished", give_assignments_the_address)
     app.connect("build-finished", wrap_notebooks)
 
 
@@ -38,9 +40,20 @@ def offer_notebook(
 def offer_bundle(app: Sphinx, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
         try:
-            write_bundle(app.srcdir / "exercises", app.outdir / BUNDLE, app.config.html_baseurl)
+            sources, target = Path(app.srcdir), app.outdir / BUNDLE
+            write_bundle(sources, sources / "exercises", target, app.config.html_baseurl)
         except CourseError as problem:
             raise SphinxError(str(problem)) from None
+
+
+def give_assignments_the_address(app: Sphinx, error: Exception | None) -> None:
+    """On Colab, an assignment from a published site then fetches the bundle itself."""
+    if error is None and app.builder.format == "html":
+        for source, (_, name) in app.env.dlfiles.items():
+            if name.endswith(".ipynb"):
+                notebook = (app.srcdir / source).read_bytes()
+                target = app.outdir / "_downloads" / name
+                target.write_bytes(with_site(notebook, app.config.html_baseurl))
 
 
 def wrap_notebooks(app: Sphinx, error: Exception | None) -> None:

@@ -41,6 +41,8 @@ def key_the_cache(app: Sphinx, config: Config) -> None:
     if dataset.name == data.GENERATED:
         # Not a Sphinx message: a quiet build would hide it, and a strict one fail on a warning.
         print(dataset.notice, flush=True)
+        # The chapters must use the same data, and not each wait for the servers again.
+        os.environ["CONVCOURSE_OFFLINE"] = "1"
     key = cache_key(Path(convcourse.__file__).parent, f"{dataset.name} {dataset.fingerprint}")
     cache = Path(app.outdir).parent / ".jupyter_cache" / key
     for old in cache.parent.glob("*/"):

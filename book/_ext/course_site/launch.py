@@ -16,8 +16,6 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from convcourse.bundle import BUNDLE
-
 _GITHUB = re.compile(r"https://github\.com/(?P<name>[\w-]+/[\w.-]+?)(?:\.git)?/?")
 
 
@@ -66,14 +64,12 @@ def link_chapter(app: Sphinx, page: str, template: str, context: dict[str, Any],
 def link_assignment(app: Sphinx, tree: nodes.document, page: str) -> None:
     if not app.config.course_colab:
         return
-    bundle = "../" * page.count("/") + BUNDLE
     for link in list(tree.findall(addnodes.download_reference)):
         if link.get("filename", "").endswith(".ipynb") and isinstance(link.parent, nodes.paragraph):
             address = f"{app.config.course_colab}/_downloads/{quote(link['filename'])}"
             sentence = (
                 f'<p>You can also <a class="colab" href="{escape(address)}">open the assignment in '
-                f'Colab</a>. Upload <a href="{bundle}" download>{BUNDLE}</a> there before you run '
-                "the first cell.</p>"
+                "Colab</a>, where its first cell fetches all that it needs.</p>"
             )
             section = link.parent.parent
             section.insert(section.index(link.parent) + 1, nodes.raw("", sentence, format="html"))

@@ -9,7 +9,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 
-REPLIES = "Every answer, explained"
+from autograder.plain_notebook import REPLIES
 
 
 def connect(app: Sphinx) -> None:

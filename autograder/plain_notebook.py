@@ -10,14 +10,9 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from nbformat import NotebookNode, v4
 
-from convcourse.bundle import BUNDLE
-from course_site.quiz import REPLIES
+from autograder.set_up import BUNDLE, set_up_cell
 
-SET_UP = """\
-import glob
-import sys
-
-sys.path += glob.glob("convcourse-bundle*.zip")  # on Colab, upload that file first"""
+REPLIES = "Every answer, explained"
 
 _HIDING_TAGS = {"remove-input", "remove-cell", "hide-input", "hide-cell"}
 _ADMONITION = re.compile(
@@ -42,7 +37,7 @@ def plain_notebook(text: str, page: str, site: str) -> NotebookNode:
             cells.append(v4.new_markdown_cell(plain_markdown(cell.source, page, site)))
             continue
         if not any(earlier.cell_type == "code" for earlier in cells):
-            cells.append(v4.new_code_cell(SET_UP))
+            cells.append(v4.new_code_cell(set_up_cell("import convcourse", site)))
         cells.append(v4.new_code_cell(cell.source))
         tags = set(cell.metadata.get("tags", []))
         if tags & _HIDING_TAGS:
