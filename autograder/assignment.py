@@ -1,5 +1,6 @@
 """A released assignment, as the grader needs to know it. It holds no solution."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Course
+from autograder.storage import read_json
 from convcourse.errors import CourseError
 from convcourse.notebooks.cells import Cell, read_cells
 
@@ -17,6 +19,12 @@ class Assignment:
     name: str
     content: bytes  # the notebook that students received
     site: str
+    earlier_texts: frozenset[str] = frozenset()  # the digests of the cells of earlier releases
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        """The digests of all the cells that students were ever given."""
+        return self.earlier_texts.union(map(text_digest, self.cells))
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -54,9 +62,9 @@ class Assignment:
         """The cells that make up each line of a student's score."""
         return self.tests | {name: [name] for name in self.written}
 
-    @property
-    def trains(self) -> bool:
-        return b"optim" in self.content
+
+def text_digest(cell: Cell) -> str:
+    return hashlib.sha256(" ".join(cell.source.split()).encode()).hexdigest()[:16]
 
 
 def assignment_named(names: list[str], typed: str) -> str:
@@ -72,7 +80,8 @@ def assignment_named(names: list[str], typed: str) -> str:
 def load_assignment(course: Course, typed: str) -> Assignment:
     name = assignment_named(course.assignments(), typed)
     site = course.site_file.read_text().strip() if course.site_file.is_file() else ""
-    assignment = Assignment(name, course.notebook("release", name).read_bytes(), site)
+    earlier = read_json(course.texts_file(name), frozenset[str], frozenset())
+    assignment = Assignment(name, course.notebook("release", name).read_bytes(), site, earlier)
     _cells(course.notebook("release", name))
     _refuse_other_tests(course, assignment)
     return assignment

@@ -14,8 +14,19 @@ from autograder.set_up import set_up_cell
 from convcourse.checks.catalogue import exercises_of
 from convcourse.checks.exercise import Exercise, Part
 from convcourse.errors import CourseError
+from convcourse.limits import SECONDS
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+_RULES = f"""\
+Two rules hold in every exercise. An answer may not call the course's own package, `convcourse`,
+though your other cells may. And each part of a check must finish within {SECONDS} seconds.
+The last cell shows your score so far."""
+
+_STANDING = """\
+## Where you stand
+
+Choose **Run > Run All Cells**, or run this cell alone."""
 
 # What `nbgrader generate_assignment` does, less the step that fills the gradebook.
 _STRIP = (
@@ -48,6 +59,7 @@ def instructor_notebook(solution: Path) -> NotebookNode:
         cells.append(cell)
         if marks and marks["grade_id"] == "setup":
             cell.source = set_up_cell(cell.source)
+            cells.append(nbformat.v4.new_markdown_cell(_RULES))
         if marks and marks.get("solution") and cell.cell_type == "code":
             name = marks["grade_id"]
             if name not in declared:
@@ -63,6 +75,7 @@ def instructor_notebook(solution: Path) -> NotebookNode:
             cells += [_test_cell(exercise, part) for part in exercise.parts]
     if declared:
         raise CourseError(f"{solution.name} has no answer cell for {', '.join(declared)}; add one.")
+    cells += _closing_cells(solution.stem)
     for position, cell in enumerate(cells):
         cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", f"cell-{position}")
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
@@ -102,4 +115,11 @@ def _test_cell(exercise: Exercise, part: Part) -> NotebookNode:
     )
     grade_id = f"{exercise.name}-{part.name}"
     marks = _nbgrader(grade_id=grade_id, grade=True, locked=True, points=part.points)
-    return nbformat.v4.new_code_cell(source, metadata={"nbgrader": marks})
+    # JupyterLab's Run All goes on past a cell with this tag, and so reaches the scoreboard.
+    metadata = {"nbgrader": marks, "tags": ["raises-exception"]}
+    return nbformat.v4.new_code_cell(source, metadata=metadata)
+
+
+def _closing_cells(assignment: str) -> list[NotebookNode]:
+    code = f'from convcourse import scoreboard\n\nscoreboard("{assignment}")'
+    return [nbformat.v4.new_markdown_cell(_STANDING), nbformat.v4.new_code_cell(code)]

@@ -52,7 +52,7 @@ def main() -> None:
         type=number(int, 1, 100_000),
         default=Limits.cpu_seconds,
         metavar="N",
-        help="processor time for each exercise (default: %(default)s)",
+        help="processor time for each part of an exercise (default: %(default)s)",
     )
     limits.add_argument("--no-sandbox", action="store_true", help="no isolation: for trusted work")
     output.add_argument("--output", type=_path, metavar="FILE", help="where to write it")

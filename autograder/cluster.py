@@ -82,11 +82,11 @@ def _mark(job: Job, files: dict[str, bytes | int], limits: Limits, checks: str) 
         raise CourseError(
             "A worker has another version of the course or of torch; install the same."
         )
-    if getattr(_thread, "key", None) != (key := (limits, job.assignment.trains)):
+    if getattr(_thread, "limits", None) != limits:
         getattr(_thread, "stack", ExitStack()).close()
-        _thread.stack, _thread.key = ExitStack(), None
-        [_thread.line] = _thread.stack.enter_context(judges(1, *key))
-        _thread.key = key
+        _thread.stack, _thread.limits = ExitStack(), None
+        [_thread.line] = _thread.stack.enter_context(judges(1, limits))
+        _thread.limits = limits
     with tempfile.TemporaryDirectory() as folder:
         refuse_if_readable(Path(folder), limits)
         for name, content in files.items():
@@ -97,7 +97,7 @@ def _mark(job: Job, files: dict[str, bytes | int], limits: Limits, checks: str) 
             _thread.line.send(replace(job, folder=Path(folder)))
             marked = _thread.line.recv()
         except EOFError, ConnectionError:
-            _thread.key = None
+            _thread.limits = None
             return ungraded("the grader's process died while marking it", again=True)
     if isinstance(marked, CourseError):
         raise marked

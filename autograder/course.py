@@ -57,6 +57,9 @@ class Course:
     def result_file(self, student: str, assignment: str) -> Path:
         return self.root / f"results/{assignment}/{student}.json"
 
+    def texts_file(self, assignment: str) -> Path:
+        return self.root / f"results/{assignment}.released.json"
+
     def keeps(self, path: Path) -> bool:
         """Whether the course stores something of its own there, which no output may replace."""
         return any(path.is_relative_to(self.root / name) for name in _KEPT)

@@ -46,6 +46,7 @@ def checks_digest(assignment: Assignment, seed: str) -> str:
         if path.suffix in (".py", ".html")
         if not (own and path.is_relative_to(declared)) or path.relative_to(declared).parts[0] in own
     )
+    files.append(students / "limits.py")
     context = f"{seed} {assignment.site} {version('torch').partition('+')[0]}".encode()
     return digest(b"\0".join([context, assignment.content, *map(Path.read_bytes, files)]))
 

@@ -27,8 +27,8 @@ def graded_notebook(
         name = released.grade_id
         exercise = name.partition("-")[0]
         if answers.get(name):
-            text = "\n\n".join(answer.source for answer in answers[name])
-            cell["source"] = text if released.kind == "code" else _as_text(text)
+            shown_as = _as_code if released.kind == "code" else _as_text
+            cell["source"] = "\n\n".join(map(shown_as, answers[name]))
         elif name in assignment.tests.get(exercise, ()) and not result.scores[name]:
             if exercise not in shown:
                 shown.add(exercise)
@@ -36,6 +36,8 @@ def graded_notebook(
                 cell["outputs"].append(
                     {"output_type": "display_data", "data": data, "metadata": {}}
                 )
+            if result.scores[name] is None:  # our own check failed, so a person marks it
+                continue
             error = {"ename": "CheckFailed", "evalue": name, "traceback": ["This part fails."]}
             cell["outputs"].append({"output_type": "error", **error})
 
@@ -44,16 +46,25 @@ def graded_notebook(
     if others:
         notebook["cells"].append(_cell("others", Cell("markdown", "## The student's other cells")))
     for number, other in enumerate(others):
-        safe = other if other.kind == "code" else Cell("markdown", _as_text(other.source))
+        safe = other if other.kind == "code" else Cell("markdown", _as_text(other))
         notebook["cells"].append(_cell(f"other-{number}", safe))
     if result.repairs:
-        note = Cell("markdown", _as_text("\n".join(result.repairs)))
+        note = Cell("markdown", _as_text(Cell("raw", "\n".join(result.repairs))))
         notebook["cells"].insert(0, _cell("repairs", note))
     return json.dumps(notebook).encode()
 
 
-def _as_text(text: str) -> str:
-    return f'<pre style="white-space:pre-wrap;word-break:normal">{escape(text)}</pre>'
+def _as_code(cell: Cell) -> str:
+    return cell.source
+
+
+def _as_text(cell: Cell) -> str:
+    text = f'<pre style="white-space:pre-wrap;word-break:normal">{escape(cell.source)}</pre>'
+    pictures = (
+        f'\n\n<img src="{address}" alt="A picture from the student" style="max-width:100%">'
+        for address in cell.pictures
+    )
+    return text + "".join(pictures)
 
 
 def _cell(name: str, cell: Cell) -> dict[str, Any]:

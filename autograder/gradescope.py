@@ -76,6 +76,9 @@ def _close_to_students(root: Path) -> None:
 def _results(assignment: Assignment, result: Result) -> dict[str, Any]:
     if result.problem:  # with no score, Gradescope records a failed run and not a 0
         return {"output": f"This could not be graded: {result.problem}."}
+    if any(result.scores[cell] is None for cell in assignment.automatic):
+        faults = "; ".join(result.flags)
+        return {"output": f"This needs your instructor, and has no score yet: {faults}."}
     tests = [
         {
             "name": name,
@@ -104,8 +107,9 @@ def main(root: Path) -> None:
         [(_, (result, _))] = mark_all([job], limits, 1)
     except CourseError as error:
         result = Result(str(error))
-    (root / "results/results.json").write_text(json.dumps(_results(assignment, result)))
-    sys.exit(result.problem or 0)
+    results = _results(assignment, result)
+    (root / "results/results.json").write_text(json.dumps(results))
+    sys.exit(0 if "tests" in results else results["output"])
 
 
 if __name__ == "__main__":

@@ -2,11 +2,13 @@
 
 import io
 import zipfile
+from base64 import b64encode
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
 from autograder.assignment import Assignment
 from autograder.submitted import (
@@ -22,9 +24,10 @@ from autograder.submitted import (
 from convcourse.checks.outcome import clip
 from convcourse.errors import CourseError
 from convcourse.notebooks.cells import Cell, read_cells
-from convcourse.notebooks.running import chapter_of
+from convcourse.notebooks.own_modules import own_modules
+from convcourse.notebooks.plan import chapter_of
 
-MAX_MODULES = 1 << 20  # bytes of .py files beside the notebook
+_PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 
 
 @dataclass
@@ -40,15 +43,16 @@ def find_submission(folder: Path, assignment: Assignment) -> Submission:
     """Raises CourseError with the reason if there is no one notebook to grade."""
     expected = f"{assignment.name}.ipynb"
     notebooks: dict[str, list[Cell]] = {}
-    modules: dict[str, bytes] = {}
+    usable: dict[PurePosixPath, bytes] = {}  # modules and pictures
     rejected: dict[str, str] = {}
     for name, content in _contents(folder, rejected):
-        if name.endswith(".py") and sum(map(len, modules.values())) + len(content) <= MAX_MODULES:
-            modules[name] = content
+        if (path := PurePosixPath(name)).suffix.lower() in (".py", *_PICTURES):
+            usable[path] = content
         try:
             cells = read_cells(content)
             if (chapter := chapter_of(cells)) != assignment.name:
-                raise CourseError(f"is assignment {chapter}" if chapter else "answers no exercise")
+                other = f"assignment {chapter}" if chapter else "not a notebook of this course"
+                raise CourseError(f"is {other}")
             notebooks[name] = cells
         except CourseError as error:
             rejected[name] = str(error)
@@ -67,12 +71,10 @@ def find_submission(folder: Path, assignment: Assignment) -> Submission:
     if len(versions) > 1 and expected not in named and len(named) != 1:
         raise CourseError(f"it has different notebooks ({listed}); keep one, or call it {expected}")
     chosen = expected if expected in named else (named or candidates)[0]
-    beside = PurePosixPath(chosen).parent
-    submission = Submission(
-        notebooks[chosen],
-        {p.name: modules[str(p)] for p in map(PurePosixPath, modules) if p.parent == beside},
-        [clip(name, 100) for name in others],
-    )
+    top = PurePosixPath(chosen).parent
+    beside = {p.relative_to(top): data for p, data in usable.items() if p.is_relative_to(top)}
+    cells = [_with_linked_pictures(cell, beside) for cell in notebooks[chosen]]
+    submission = Submission(cells, _modules(cells, beside), [clip(name, 100) for name in others])
     if chosen != expected:
         submission.repairs.append(f"The notebook was found as {clip(chosen, 100)}.")
     if len(versions) > 1:
@@ -80,6 +82,27 @@ def find_submission(folder: Path, assignment: Assignment) -> Submission:
     elif chosen != expected and expected in rejected:
         submission.flags.append(f"{expected} {rejected[expected]}, so another file was graded")
     return submission
+
+
+def _modules(cells: list[Cell], beside: dict[PurePosixPath, bytes]) -> dict[str, bytes]:
+    modules = sorted(path for path in beside if path.suffix == ".py")
+    visible = [p for p in modules if not any(part.startswith(".") for part in p.parts)]
+
+    def read(entry: str) -> Iterator[tuple[str, bytes]]:
+        return ((str(path), beside[path]) for path in visible if path.parts[0] == entry)
+
+    return own_modules(cells, {path.parts[0] for path in visible}, read)
+
+
+def _with_linked_pictures(cell: Cell, beside: dict[PurePosixPath, bytes]) -> Cell:
+    """A text cell may show a picture that was handed in as a file of its own."""
+    linked = [
+        f"data:image/{_PICTURES[path.suffix.lower()]};base64,{b64encode(content).decode()}"
+        for path, content in beside.items()
+        if path.suffix.lower() in _PICTURES and cell.kind != "code"
+        if path.name in unquote(cell.source)
+    ]
+    return replace(cell, pictures=(*cell.pictures, *linked)) if linked else cell
 
 
 def _texts(cells: list[Cell]) -> set[str]:

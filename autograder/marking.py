@@ -1,38 +1,32 @@
 """Marking one submission. This runs in a judge, which writes nothing and runs no student's code."""
 
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from autograder import repair, review
 from autograder.assignment import Assignment
 from autograder.graded_notebook import graded_notebook
 from autograder.intake import Submission, find_submission
-from autograder.isolation.task import MachineFault, Stopped
 from autograder.results import ExerciseResult, Job, Marked, Result, ungraded
-from convcourse.checks.assess import Round, assess
 from convcourse.checks.catalogue import exercises
-from convcourse.checks.exercise import Exercise
-from convcourse.checks.outcome import Prober
+from convcourse.checks.questions import Round
 from convcourse.errors import CourseError
 from convcourse.feedback.page import as_html
 from convcourse.feedback.report import Report
 from convcourse.feedback.text import as_text
-from convcourse.notebooks.answers import Notebook, Program
-from convcourse.notebooks.running import stopped, without_running
+from convcourse.notebooks.marking import mark_notebook
+from convcourse.notebooks.plan import Plan
+from convcourse.notebooks.watch import MachineFault, Start
 
-Isolate = Callable[[Program, Mapping[str, bytes]], AbstractContextManager[Prober]]
 
-
-def mark(job: Job, isolate: Isolate) -> Marked | CourseError:
+def mark(job: Job, start: Start, limit: float) -> Marked | CourseError:
     """An error is returned if the fault is the course's, and would be the same for everyone."""
     for name, tests in job.assignment.tests.items():
         parts = exercises()[name].parts if name in exercises() else ()
         if set(tests) != {f"{name}-{part.name}" for part in parts}:
             return CourseError(f"The checks of {name} have changed; run: autograder release")
     try:
-        return _mark(job, find_submission(job.folder, job.assignment), isolate)
+        return _mark(job, find_submission(job.folder, job.assignment), start, limit)
     except CourseError as error:
         return ungraded(str(error))
     except MachineFault as error:
@@ -44,23 +38,26 @@ def mark(job: Job, isolate: Isolate) -> Marked | CourseError:
         return ungraded(f"the grader failed on it, with {type(error).__name__}", again=True)
 
 
-def _mark(job: Job, submission: Submission, isolate: Isolate) -> Marked:
+def _mark(job: Job, submission: Submission, start: Start, limit: float) -> Marked:
     assignment, cells = job.assignment, submission.cells
-    result = Result(repairs=submission.repairs + repair.repairs(cells, assignment))
-    result.flags = submission.flags
-    restored = repair.restore(cells, assignment)
-    notebook, answers = Notebook(restored), {}
-    for name in assignment.tests:
-        exercise, program = exercises()[name], notebook.program(name)
-        report = without_running(exercise, program) or _run(
-            exercise, isolate(program, submission.modules), job.seed
-        )
+    try:
+        plan = Plan(cells, [exercises()[name] for name in assignment.tests], submission.modules)
+        marking = mark_notebook(plan, start, Round(job.seed, secret=True), limit)
+    except CourseError as error:
+        raise CourseError(f"the notebook {error}") from None
+    result = Result(
+        repairs=submission.repairs + repair.repairs(cells, assignment) + marking.notes,
+        flags=submission.flags,
+    )
+    answers = {}
+    for name, report in marking.reports.items():
         _record(result, assignment, report)
         result.flags += review.missing_libraries(report)
         if report.score:
-            result.flags += review.flags(exercise, program)
-        if program.definition:
-            answers[name] = [restored[program.definition - 1]]
+            result.flags += review.flags(plan, name)
+        if number := marking.answer_cells[name]:
+            answers[name] = [cells[number - 1]]
+    result.flags += marking.doubts
 
     if result.unanswered and submission.other_files:
         names = ", ".join(submission.other_files[:5])
@@ -74,25 +71,23 @@ def _mark(job: Job, submission: Submission, isolate: Isolate) -> Marked:
         # Text anywhere else might be the answer, and only a person can tell.
         is_blank = not answers[name] and not stray_text and not assignment.marks[name].get("task")
         result.scores[name] = 0.0 if is_blank else None
-        result.unanswered += [name] * is_blank
+        if is_blank:
+            result.unanswered.append(name)
     return result, graded_notebook(assignment, cells, answers, result)
-
-
-def _run(exercise: Exercise, task: AbstractContextManager[Prober], seed: str) -> Report:
-    try:
-        with task as prober:
-            return assess(exercise, prober, Round(seed, secret=True))
-    except Stopped as reason:
-        return stopped(exercise, str(reason))
 
 
 def _record(result: Result, assignment: Assignment, report: Report) -> None:
     for part in report.parts:
         cell = f"{report.exercise}-{part.name}"
-        result.scores[cell] = float(assignment.points[cell]) * part.passed
-    result.unanswered += [report.exercise] * (not report.attempted)
+        if part.passed:
+            result.scores[cell] = float(assignment.points[cell])
+        else:
+            result.scores[cell] = None if report.fault else 0.0
+    if not report.attempted:
+        result.unanswered.append(report.exercise)
+        report = replace(report, hints=())
     result.exercises[report.exercise] = ExerciseResult(
         {failure.mistake: failure.section for failure in report.failures if failure.mistake},
         as_text(report, assignment.site),
-        as_html(replace(report, hints=report.hints * report.attempted), assignment.site),
+        as_html(report, assignment.site),
     )

@@ -6,6 +6,7 @@ import os
 import secrets
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -15,13 +16,16 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import delete
 
+from autograder.assignment import text_digest
 from autograder.authoring import instructor_notebook, notebook_bytes, solution_files
 from autograder.bundle import write_bundle
 from autograder.course import Course
 from autograder.digests import digest
 from autograder.set_up import BUNDLE, with_site
 from autograder.storage import read_json, write_file
+from autograder.vetting import refuse_faulty
 from convcourse.errors import CourseError
+from convcourse.notebooks.cells import read_cells
 
 
 def release(sources: Path, course: Course, site: str | None = None) -> Iterator[str]:
@@ -31,6 +35,7 @@ def release(sources: Path, course: Course, site: str | None = None) -> Iterator[
         raise CourseError(
             f"{course.root} holds the working copy; give --course a folder of its own."
         )
+    refuse_faulty(sources, notebooks)
     # Only the instructor should be able to look inside, on a machine that students share.
     course.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with course.locked():
@@ -55,6 +60,7 @@ def release(sources: Path, course: Course, site: str | None = None) -> Iterator[
         address = course.site_file.read_text() if course.site_file.exists() else ""
         for name, notebook in notebooks.items():
             yield from _write_source(course, name, with_site(notebook_bytes(notebook), address))
+            _remember_texts(course, name)
             _generate(course, name)
         write_bundle(sources, course.root / "release", course.root / BUNDLE, address)
     yield f"Released {len(notebooks)} assignments in {course.root}"
@@ -83,6 +89,14 @@ def _write_source(course: Course, name: str, content: bytes) -> Iterator[str]:
         yield f"source/{name} had been edited. That version is kept as {backup}"
     write_file(path, content)
     write_file(record, json.dumps(released | {name: digest(content)}).encode())
+
+
+def _remember_texts(course: Course, name: str) -> None:
+    """A student who started on the release that is being replaced did not write its cells."""
+    with suppress(FileNotFoundError, CourseError):
+        cells = read_cells(course.notebook("release", name).read_bytes())
+        texts = read_json(course.texts_file(name), set[str], set()).union(map(text_digest, cells))
+        write_file(course.texts_file(name), json.dumps(sorted(texts)).encode())
 
 
 def _match_cells(gradebook: api.Gradebook, name: str, notebook: NotebookNode) -> None:

@@ -1,55 +1,34 @@
-"""Setting a student's cells beside the released ones: what to restore, and what they wrote."""
+"""Setting a student's cells beside the released ones: what has moved, and what they wrote."""
 
+import ast
 import re
-from collections import Counter
 from collections.abc import Sequence
 
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, text_digest
 from convcourse.notebooks.cells import Cell, defines
+from convcourse.notebooks.steps import parse
+
+_PROSE = 25  # words
+# Chinese, Japanese and Thai put no spaces between words, so there each letter counts as one.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
 
 
 def same_text(first: Cell, second: Cell) -> bool:
     return first.source.split() == second.source.split()
 
 
-def restore(cells: Sequence[Cell], assignment: Assignment) -> list[Cell]:
-    """The cells to take answers from, with the set-up and test cells as they were released.
-
-    An edited copy goes first, so it can still supply an import, but cannot undo what any other cell
-    defines. One that has an answer typed into it keeps its place.
-    """
-    marks = assignment.marks
-    locked = {c.grade_id: c for c in assignment.cells if marks.get(c.grade_id, {}).get("locked")}
-    setup = [cell for name, cell in locked.items() if name not in assignment.points]
-    first, rest = [], []
-    for cell in cells:
-        released = locked.get(cell.grade_id, cell)
-        if re.search(rf"(?m)^(def|class) +({'|'.join(assignment.tests)})\b", cell.source):
-            rest.append(cell)
-        elif not same_text(cell, released):
-            first.append(cell)
-        rest += [released] * (rest[-1:] != [released])
-    return [*first, *setup, *rest]
-
-
 def repairs(cells: Sequence[Cell], assignment: Assignment) -> list[str]:
-    counts = Counter(cell.grade_id for cell in cells if cell.grade_id)
-    if not counts:
+    if not any(cell.grade_id for cell in cells):
         return ["The cells had lost their labels, so the answers were found by name."]
     found = []
-    changed = [
-        released.grade_id
-        for released in assignment.cells
-        if assignment.marks.get(released.grade_id, {}).get("locked")
-        and not any(same_text(cell, released) for cell in cells)
-    ]
-    if changed:
-        found.append(f"Edited or deleted cells were restored: {', '.join(changed)}.")
     order = [cell.grade_id for cell in cells]
     for name, tests in assignment.tests.items():
         places = [place for place, cell in enumerate(cells) if defines(cell, name)]
         if len(places) > 1:
-            found.append(f"{name} is defined more than once. The last one that was written counts.")
+            found.append(
+                f"{name} is defined more than once. The definition in force at its check cells "
+                "counts, unless the last one earns more."
+            )
         elif places and order[places[0]] != name:
             found.append(f"{name} was found outside its answer cell.")
         elif places and set(tests) & set(order[: places[0]]):
@@ -59,16 +38,31 @@ def repairs(cells: Sequence[Cell], assignment: Assignment) -> list[str]:
 
 def own_cells(cells: Sequence[Cell], assignment: Assignment) -> list[Cell]:
     """The cells that the student wrote or changed."""
-    released = {tuple(cell.source.split()) for cell in assignment.cells} | {()}
-    return [cell for cell in cells if tuple(cell.source.split()) not in released]
+    return [
+        cell
+        for cell in cells
+        if cell.pictures or (cell.source.strip() and text_digest(cell) not in assignment.texts)
+    ]
 
 
 def has_stray_text(cells: Sequence[Cell], assignment: Assignment) -> bool:
-    """Whether the student wrote prose anywhere: in a text cell, or as a long comment."""
+    """Whether the student wrote prose anywhere: in a text cell, or at length in a code cell."""
     return any(
-        cell.kind != "code" or len(" ".join(re.findall(r"#(.*)", cell.source)).split()) >= 25
+        cell.kind != "code" or len(_WORD.findall(_prose_in(cell.source))) >= _PROSE
         for cell in own_cells(cells, assignment)
     )
+
+
+def _prose_in(code: str) -> str:
+    """The comments and the bare strings, or all of it if it is not Python."""
+    try:
+        statements = parse(code, "").body
+    except SyntaxError, ValueError, RuntimeError, MemoryError:
+        return code
+    bare = (node.value for node in statements if isinstance(node, ast.Expr))
+    # A sentence with no spaces can be a valid name.
+    texts = [ast.unparse(node) for node in bare if isinstance(node, ast.Constant | ast.Name)]
+    return " ".join([*re.findall(r"#(.*)", code), *texts])
 
 
 def written_answer(cells: Sequence[Cell], assignment: Assignment, name: str) -> list[Cell]:

@@ -19,11 +19,11 @@ from typing import Any
 import torch
 
 from autograder.authoring import instructor_notebook, solution_files
-from convcourse.checks.assess import Round, assess
+from convcourse.checks.assess import assess
 from convcourse.checks.catalogue import exercises
 from convcourse.checks.probe import probe
-from convcourse.notebooks.answers import Notebook, run_program
-from convcourse.notebooks.cells import Cell
+from convcourse.checks.questions import Round
+from tests.corpus import define
 
 FURTHER_SEEDS = 20
 OPERATORS: dict[type, list[type]] = {
@@ -94,7 +94,7 @@ def mutants(source: str) -> list[str]:
 
 
 def passes(name: str, source: str, seed: int) -> bool:
-    answer, _ = run_program(Notebook([Cell("code", source)]).program(name))
+    answer = define(name, source)
     exercise = exercises()[name]
     signal.setitimer(signal.ITIMER_VIRTUAL, 10)
     try:

@@ -18,11 +18,12 @@ import torch
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from convcourse.checks.assess import PUBLIC, Round, assess, questions
+from convcourse.checks.assess import assess
 from convcourse.checks.catalogue import exercises
 from convcourse.checks.exercise import Exercise
 from convcourse.checks.outcome import Outcome, Prober, Request
 from convcourse.checks.probe import probe
+from convcourse.checks.questions import PUBLIC, Round, questions
 from tests.corpus import answers
 
 

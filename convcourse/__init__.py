@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from convcourse.checks.notebook_check import CheckFailed, check
+    from convcourse.checks.scoreboard import scoreboard
     from convcourse.devices import best_device
 
 # Raise it with any change that notebooks rely on: each refuses a bundle that is older than itself.
 __version__ = "0.3.0"
 VERSION = tuple(int(number) for number in __version__.split("."))
 
-__all__ = ["CheckFailed", "best_device", "check"]
+__all__ = ["CheckFailed", "best_device", "check", "scoreboard"]
 
 _HOMES = {
     "CheckFailed": "convcourse.checks.notebook_check",
     "check": "convcourse.checks.notebook_check",
+    "scoreboard": "convcourse.checks.scoreboard",
     "best_device": "convcourse.devices",
 }
 

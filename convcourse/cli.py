@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from convcourse.command_line import Parser, number, path, run_command
+from convcourse.limits import SECONDS
 
 
 def _check(options: Namespace) -> int:
@@ -50,9 +51,9 @@ def main() -> None:
     check.add_argument(
         "--timeout",
         type=number(float, 0.1, 100_000),
-        default=30,
+        default=SECONDS,
         metavar="SECONDS",
-        help="for each exercise",
+        help="for each part of an exercise (default: %(default)s, as at grading)",
     )
     check.set_defaults(run=_check)
 

@@ -44,7 +44,8 @@ from convcourse import check
 # ```
 #
 # It has three faults: two give wrong numbers, and one breaks the promise about the inputs. Copy it
-# into the cell below and mend all three. Nothing is banned.
+# into the cell below and mend all three. Only PyTorch's built-in Hessian is banned, here and in
+# exercises 3 and 5.
 #
 # ```
 # X = [[1, 2, 3]]     K = [[1, 0]]     Y = [[0, 1]]
@@ -109,8 +110,8 @@ def kernel_gradient(X: torch.Tensor, K: torch.Tensor, Y: torch.Tensor) -> torch.
 # - The kernel has at most 3 rows and 3 columns, and its weights lie between $-2$ and $2$.
 #
 # One function has to serve all these sizes, so think about the learning rate. A few hundred steps
-# are plenty. Only the result is judged: any method will do, with or without `torch.optim`, and
-# nothing is banned.
+# are plenty. Only the result is judged: any method will do, with or without `torch.optim`, but
+# for the built-in Hessian.
 #
 # ```python
 # X = torch.randn(8, 10)
@@ -169,7 +170,7 @@ def rate_limit(X: torch.Tensor, kernel_size: tuple[int, int]) -> float:
 # returns a *different* kernel of the same shape that has the *same* output on `X`.
 #
 # At least one weight must differ from that of `K` by **0.1** or more, and every entry of the two
-# outputs must agree to within **0.01**. There are many right answers, and nothing is banned.
+# outputs must agree to within **0.01**. There are many right answers. The built-in Hessian is banned.
 #
 # ```
 # X = [[1, 2, 4],     K = [[1, 1]]     One answer is [[3, 0]], since both give [[3,  6],

@@ -24,7 +24,8 @@ from convcourse import check
 #
 # Throughout this assignment, these four arguments are (height, width) pairs of ints. `padding` is
 # **per side** and may be 0. The sizes and the strides are at least 1. The kernel always fits into
-# the padded image, though it may be larger than the image itself. Nothing is banned here.
+# the padded image, though it may be larger than the image itself. Calculate the shape, and do not
+# measure it: built-in convolutions are banned.
 #
 # ```
 # output_shape((8, 8), (3, 5), (0, 1), (3, 4)) = (2, 2)

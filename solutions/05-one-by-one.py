@@ -24,7 +24,7 @@ from convcourse import check
 #
 # Write `standardising_layer(mean, std)`. Both arguments have shape $(C,)$, and `std` is positive.
 # Return the pair `(W, b)`, of shapes $(C, C, 1, 1)$ and $(C,)$, for which channel `c` of
-# `F.conv2d(X, W, b)` is `(X[:, c] - mean[c]) / std[c]`. Nothing is banned.
+# `F.conv2d(X, W, b)` is `(X[:, c] - mean[c]) / std[c]`. Built-in normalisations are banned.
 #
 # With `mean = [1, 6]` and `std = [2, 4]`, for example, your layer should turn the channel vector
 # $(5, 2)$ into $(2, -1)$.

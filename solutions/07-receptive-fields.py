@@ -22,7 +22,7 @@ from convcourse import check
 # As a warm-up, write `receptive_field(layers)` without looking at the chapter. `layers` is a list
 # of one or more `(kernel, stride)` pairs of positive ints, from the input to the output. Return the
 # side of the receptive field of one output, as an int: the number of pixels from the first that it
-# reads to the last, both included. Nothing is banned.
+# reads to the last, both included. Calculate it: built-in convolutions are banned.
 #
 # ```
 # receptive_field([(2, 1), (2, 1)]) = 3

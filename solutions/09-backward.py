@@ -230,8 +230,9 @@ def conv2d_backward(
 # On the way, S = [0, 0] and dS = [-0.5, 0.5].
 # ```
 #
-# Three points are for what you achieve: after 30 steps on 30 images, the network must classify at
-# least **90% of new images** rightly. To try it, run this in a cell of your own.
+# Three points are for what you achieve. Each of the four tensors must step in the direction that its
+# gradient gives, and after 30 steps on 30 images, the network must classify at least **90% of new
+# images** rightly. To try it, run this in a cell of your own.
 #
 # ```python
 # from convcourse.checks.assignments.backward.stripes import accuracy, puzzle

@@ -26,7 +26,7 @@ from convcourse import check
 #
 # `image_shape` is $(C, n_h, n_w)$. Throughout this assignment `kernel_size`, `padding` and `stride`
 # are (height, width) pairs, the padding is zeros and is per side, and the kernel is never larger
-# than the padded image. Nothing is banned.
+# than the padded image. Built-in convolutions are banned.
 #
 # ```
 # largest_batch(1000, (2, 3, 4), (2, 2), (0, 0), (1, 1)) = 5     # 8 x 6 entries: 192 bytes each

@@ -11,7 +11,7 @@ from autograder.authoring import solution_files
 from autograder.sample import reference_answers
 from convcourse.checks.catalogue import exercises_of
 from convcourse.feedback.links import anchor
-from convcourse.notebooks.answers import SETUP
+from convcourse.notebooks.plan import SETUP
 from tests.classroom import ROOT, Classroom
 
 NAMES = [path.stem for path in solution_files(ROOT)]
@@ -77,9 +77,4 @@ def test_feedback_points_to_real_sections(room, site):
 def test_the_set_up_cell_gives_what_answers_are_run_with(room):
     setup = next(cell.source for cell in room.assignment.cells if cell.grade_id == "setup")
     imports = {ast.unparse(node) for node in ast.parse(setup).body if "import" in ast.unparse(node)}
-    assert imports - {
-        "import glob",
-        "import os",
-        "import sys",
-        "from convcourse import check",
-    } == set(SETUP.splitlines())
+    assert imports - {"import glob", "import os", "import sys"} == set(SETUP)

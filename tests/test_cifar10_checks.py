@@ -4,8 +4,8 @@ import pytest
 import torch
 from torch import nn
 
-from convcourse.checks.assess import PUBLIC, questions
 from convcourse.checks.catalogue import exercises
+from convcourse.checks.questions import PUBLIC, questions
 from tests.corpus import answers
 
 

@@ -5,9 +5,10 @@ from functools import partial
 
 import pytest
 
-from convcourse.checks.assess import Round, assess
+from convcourse.checks.assess import assess
 from convcourse.checks.catalogue import exercises
 from convcourse.checks.probe import probe
+from convcourse.checks.questions import Round
 from convcourse.feedback.page import as_html
 from convcourse.feedback.text import as_text
 from tests.corpus import answers

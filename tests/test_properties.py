@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import tempfile
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -20,10 +21,11 @@ from autograder.lms.fill import fill_sheet
 from autograder.lms.sheets import read_sheet
 from autograder.marking import mark
 from autograder.results import Job
-from convcourse.checks.catalogue import exercises, exercises_of
+from convcourse.checks.catalogue import exercises_of
 from convcourse.errors import CourseError
-from convcourse.notebooks.running import load
-from tests.classroom import FIRST, Classroom
+from convcourse.limits import SECONDS
+from convcourse.notebooks.home import start_at_home
+from tests.classroom import FIRST, ROOT, Classroom
 from tests.lms import SYSTEMS, Person, zipped
 
 POINTS = {e.name: sum(part.points for part in e.parts) for e in exercises_of(FIRST)}
@@ -79,9 +81,7 @@ def new_room(course):
         yield Classroom(course.course, Path(folder))
 
 
-def here(program, modules):
-    """The answers are our own, so they need no process of their own."""
-    return nullcontext(load(exercises()[program.name], program))
+here = partial(start_at_home, ROOT)  # the answers are our own, so they need no isolation
 
 
 def marked(course, files):
@@ -89,7 +89,7 @@ def marked(course, files):
         for name, content in files.items():
             Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_bytes(content)
-        result, notebook = mark(Job("s", Path(folder), course.assignment, "seed"), here)
+        result, notebook = mark(Job("s", Path(folder), course.assignment, "seed"), here, SECONDS)
     assert not result.again, result.problem
     if notebook:
         nbformat.validate(json.loads(notebook))
@@ -210,7 +210,7 @@ def test_an_export_holds_what_was_earned_or_nothing(course, students, system, se
                 room.course,
                 room.assignment,
                 Limits(),
-                lambda jobs, _: ((j, mark(j, here)) for j in jobs),
+                lambda jobs, _: ((j, mark(j, here, SECONDS)) for j in jobs),
             )
         for person, (_, state, answers, points) in zip(people, students, strict=True):
             if state in ("marked", "changed"):

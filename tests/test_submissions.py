@@ -10,6 +10,7 @@ NOTEBOOK = f"{FIRST}.ipynb"
 TESTS = ("corr2d-square", "corr2d-shapes", "corr2d-contract")
 FULL, WITHOUT_CORR2D = 20, 17
 WRONG = "def corr2d(X, K):\n    return X\n"
+SUMS = "(X.unfold(0, len(K), 1).unfold(1, K.shape[1], 1) * turn(K)).sum((2, 3))"
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
 
@@ -31,7 +32,7 @@ def with_one_helper_name(work):
     for name, body in (("corr2d", "K"), ("convolve2d", "K.flip(0, 1)")):
         work.set(
             name,
-            f"def turn(K): return {body}\ndef {name}(X, K): return corr2d_fast(X, turn(K))",
+            f"def turn(K): return {body}\ndef {name}(X, K): return {SUMS}",
         )
     return work
 

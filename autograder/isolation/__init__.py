@@ -4,5 +4,5 @@ grader (the only writer)
   host (a clean environment; imports torch once)
     judge, one for each core (knows the seed, reads submissions, decides scores)
       warden (forked before the judge learned anything)
-        task (one exercise of one student, confined, then thrown away)
+        task (one student's notebook, confined, then thrown away)
 """

@@ -13,12 +13,13 @@ lazy import fcntl
 lazy import resource
 lazy import termios
 
-import psutil
 lazy import py_landlock
 lazy import pyseccomp as seccomp
 
 from autograder.isolation import account, limits
 from convcourse.errors import CourseError
+from convcourse.limits import SECONDS
+lazy from convcourse.notebooks.shell import limit_memory
 
 # Everything else fails with EPERM: sockets, new processes, signals, ptrace, chmod, links...
 _ALLOWED = """
@@ -55,13 +56,12 @@ def method_here() -> Method | None:
 def limit_resources(allowed: limits.Limits) -> None:
     wanted = {
         # The judge keeps the real limit. The kernel's count is sampled, and runs high under load.
-        resource.RLIMIT_CPU: 10 * allowed.cpu_seconds,
+        resource.RLIMIT_CPU: 100 * max(allowed.cpu_seconds, SECONDS),
         resource.RLIMIT_FSIZE: limits.FILE_SIZE,
         resource.RLIMIT_NOFILE: limits.OPEN_FILES,
         resource.RLIMIT_CORE: 0,
     }
-    if sys.platform == "linux":
-        wanted[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + allowed.memory
+    limit_memory(allowed.memory)
     for kind, value in wanted.items():
         resource.setrlimit(kind, (value, value))
 

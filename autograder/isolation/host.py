@@ -16,24 +16,25 @@ from autograder.isolation import warden
 from autograder.isolation.confine import confinement
 from autograder.isolation.limits import Limits
 from autograder.isolation.task import isolated
-from autograder.isolation.wire import decode_outcome, encode_order, encode_outcome
+from autograder.isolation.wire import decode_outcomes, encode_outcomes
 from autograder.marking import mark
-from convcourse.checks.assess import Round, assess
+from convcourse.checks.assess import assess
 from convcourse.checks.catalogue import exercises
 from convcourse.checks.outcome import Outcome
 from convcourse.checks.probe import probe
+from convcourse.checks.questions import Round
 from convcourse.errors import CourseError
+from convcourse.notebooks import shell
+from convcourse.notebooks.orders import pickled
 
 
-def warm_up(trains: bool) -> None:
+def warm_up() -> None:
     """Do once here what every task would otherwise do for the first time."""
-    torch.set_num_threads(1)
+    shell.warm_shell()
     exercise = next(iter(exercises().values()))
     prober = partial(probe, exercise, lambda X, K: (X[:1, :1] * K).sum() + X.new_zeros(2))
-    assess(exercise, lambda order: prober(pickle.loads(encode_order(order))), Round("warm-up"))
-    decode_outcome(encode_outcome(Outcome(torch.zeros(1))))
-    if trains:  # the first optimiser imports torch's compiler, which takes over a second
-        torch.optim.SGD([torch.zeros(1)]).step()
+    assess(exercise, lambda requests: prober(pickle.loads(pickled(requests))), Round("warm-up"))
+    decode_outcomes(encode_outcomes([Outcome(torch.zeros(1))]))
     gc.collect()
     gc.freeze()  # a collection in a fork would otherwise copy every page that holds an object
 
@@ -59,16 +60,16 @@ def judge(line: int, others: list[int], root: Path, limits: Limits) -> None:
     try:
         grader.send(None)
         while True:
-            grader.send(mark(grader.recv(), partial(isolated, ours, limits.cpu_seconds)))
+            grader.send(mark(grader.recv(), partial(isolated, ours), limits.cpu_seconds))
     finally:
         ours.close()
         os.waitpid(pid, 0)
 
 
 def main() -> None:
-    root, settings, trains, *numbers = sys.argv[1:]
+    root, settings, *numbers = sys.argv[1:]
     limits, lines = Limits(**json.loads(settings)), list(map(int, numbers))
-    warm_up(trains == "True")
+    warm_up()
     judges = [
         warden.fork(partial(judge, line, [n for n in lines if n != line], Path(root), limits))
         for line in lines

@@ -1,4 +1,4 @@
-"""What one exercise of one submission may use."""
+"""What one submission may use."""
 
 import site
 import sys
@@ -7,21 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import convcourse
+from convcourse.limits import MEMORY, SECONDS
 
 FILE_SIZE = 16 << 20
-DISK = 64 << 20
-FILES = 1000
 OPEN_FILES = 64
-THREADS = 64
-REPLY = 4 << 20  # bytes, for one call
-WALL_SECONDS = 900  # a task that is starved for this long is left ungraded
+REPLY = 16 << 20  # bytes, for the calls of one part
 
 
 @dataclass(frozen=True)
 class Limits:
-    cpu_seconds: int = 10  # and as many again asleep
+    cpu_seconds: int = SECONDS
     confined: bool = True
-    memory: int = 1 << 30  # bytes of address space, beyond what Python and torch already hold
+    memory: int = MEMORY
 
 
 def readable_folders() -> list[Path]:

@@ -44,7 +44,7 @@ def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[
     """Yield each job as it finishes. One that brings down its judge is left ungraded."""
     waiting = deque(jobs)
     while waiting:
-        with judges(min(count, len(waiting)), limits, waiting[0].assignment.trains) as lines:
+        with judges(min(count, len(waiting)), limits) as lines:
             busy: dict[Connection, Job] = {}
 
             def give(line: Connection) -> None:
@@ -70,7 +70,7 @@ def mark_all(jobs: Sequence[Job], limits: Limits, count: int) -> Iterator[tuple[
 
 
 @contextmanager
-def judges(count: int, limits: Limits, trains: bool) -> Iterator[list[Connection]]:
+def judges(count: int, limits: Limits) -> Iterator[list[Connection]]:
     if not hasattr(os, "fork"):
         raise CourseError(
             "Grading cannot run on Windows itself; grade in the container that the Dockerfile "
@@ -82,7 +82,7 @@ def judges(count: int, limits: Limits, trains: bool) -> Iterator[list[Connection
         Path(root).chmod(0o711)  # a task that runs as another user must reach its own folder
         ours, theirs = zip(*(Pipe() for _ in range(count)), strict=True)
         numbers = [line.fileno() for line in theirs]
-        arguments = map(str, [root, json.dumps(vars(limits)), trains, *numbers])
+        arguments = map(str, [root, json.dumps(vars(limits)), *numbers])
         paths = os.pathsep.join(str(Path(path).resolve()) for path in sys.path)
         kept = {k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"}
         # In a session of its own, Ctrl-C cannot reach a task and be taken for the student's crash.

@@ -1,9 +1,10 @@
-"""The judge's hold on one task: ask it questions, watch it, and say why it stopped."""
+"""The judge's hold on one task: the line to it, and how it ended."""
 
+import os
 import signal
 import socket
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
@@ -13,133 +14,82 @@ import psutil
 
 from autograder.isolation import limits
 from autograder.isolation.account import files_of_task
-from autograder.isolation.wire import decode_outcome, encode_order
-from convcourse.checks.outcome import Outcome, Prober, Request
-from convcourse.notebooks.answers import Program
-
-TICK = 0.05  # seconds between looks at a task
-
-
-class Stopped(Exception):
-    """The student's code ended its task. The message completes "Your code ..."."""
-
-
-class MachineFault(Exception):
-    """The task ended for a reason that says nothing about the student's code."""
+from autograder.isolation.wire import decode_outcomes
+from convcourse.checks.outcome import Outcome
+from convcourse.notebooks import shell
+from convcourse.notebooks.orders import Load, Order, pickled
+from convcourse.notebooks.watch import TICK, MachineFault, Process, Stopped
 
 
 @contextmanager
-def isolated(
-    warden: Connection, cpu_seconds: int, program: Program, modules: Mapping[str, bytes]
-) -> Iterator[Prober]:
+def isolated(warden: Connection, load: Load) -> Iterator[Process]:
     ours, theirs = socket.socketpair()
     with ours:
         with theirs:
+            warden.send(shell.libraries_for(load))
             send_handle(warden, theirs.fileno(), 0)
-        pid, scratch = warden.recv()
-        task = _Task(ours, pid, scratch, cpu_seconds)
-        started = ended = False
+        task = _Task(ours, *warden.recv())
         try:
-            task.receive()
-            started = True
-            task.send((program, modules))
-            yield task.probe
-        except EOFError, ConnectionError:
-            ended = True
+            yield task
         finally:
             warden.send_bytes(b"end")
             status = warden.recv()
-    if not started:
-        raise MachineFault("the process for the student's code could not be set up")
-    if ended and status in (-signal.SIGKILL, -signal.SIGTERM):
+    if task.ended_by_itself and status in (-signal.SIGKILL, -signal.SIGTERM):
         raise MachineFault("its process was killed, perhaps because the machine ran out of memory")
-    if ended:
-        raise Stopped("crashed or ended Python")
 
 
 class _Task:
-    def __init__(self, line: socket.socket, pid: int, scratch: Path, patience: int) -> None:
+    """Nothing here waits for over a tick, whatever the other end does."""
+
+    def __init__(self, line: socket.socket, pid: int, scratch: Path) -> None:
         line.settimeout(TICK)
-        self.line, self.pid, self.scratch, self.patience = line, pid, scratch, patience
-        self.started = self.looked = time.monotonic()
-        self.asleep = 0.0
+        self.line, self.pid, self.scratch = line, pid, scratch
+        self.unsent = memoryview(b"")
         self.received = bytearray()
+        self.ended_by_itself = False
 
-    def probe(self, requests: Sequence[Request]) -> list[Outcome]:
-        self.send(requests)
-        outcomes = []
-        for _ in requests:
-            reply = self.receive()
-            try:
-                outcomes.append(decode_outcome(reply))
-            except Exception:
-                raise Stopped("interfered with the checker") from None
-        self._check_disk()
-        return outcomes
+    def send(self, order: Order) -> None:
+        content = pickled(order)
+        self.unsent = memoryview(len(content).to_bytes(4) + content)
 
-    def send(self, order: object) -> None:
-        content = encode_order(order)
-        rest = memoryview(len(content).to_bytes(4) + content)
-        while rest:
-            with suppress(TimeoutError):
-                rest = rest[self.line.send(rest) :]
-            self._watch()
+    def receive(self) -> list[Outcome] | None:
+        try:
+            if self.unsent:
+                self.unsent = self.unsent[self.line.send(self.unsent) :]
+            if self.unsent:
+                return None
+            if not (chunk := self.line.recv(1 << 18)):
+                raise ConnectionError
+        except TimeoutError:
+            return None
+        except ConnectionError:
+            self._await_exit()
+            return None
+        self.received += chunk
+        return self._reply() if len(self.received) >= 4 else None
 
-    def receive(self) -> bytes:
-        length = int.from_bytes(self._take(4))
-        if length > limits.REPLY:
+    def _reply(self) -> list[Outcome] | None:
+        end = 4 + int.from_bytes(self.received[:4])
+        if end > limits.REPLY or len(self.received) > end:
             raise Stopped("interfered with the checker")
-        return self._take(length)
-
-    def _take(self, count: int) -> bytes:
-        while len(self.received) < count:
-            with suppress(TimeoutError):
-                if not (chunk := self.line.recv(1 << 16)):
-                    self._await_exit()
-                self.received += chunk
-            self._watch()
-        taken = bytes(self.received[:count])
-        del self.received[:count]
-        return taken
+        if len(self.received) < end:
+            return None
+        content, self.received = self.received[4:], bytearray()
+        try:
+            return decode_outcomes(content)
+        except Exception:
+            raise Stopped("interfered with the checker") from None
 
     def _await_exit(self) -> None:
         """The line is closed. Let the task finish dying, so that its status is its own."""
-        while psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.002)
-            self._watch()
-        raise EOFError
+        if psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE:
+            self.ended_by_itself = True
+            raise Stopped("crashed or ended Python")
+        time.sleep(0.002)
 
-    def _watch(self) -> None:
-        now = time.monotonic()
-        if now - self.looked < TICK:
-            return
-        self.looked = now
-        with suppress(psutil.ZombieProcess):
-            process = psutil.Process(self.pid)
-            # Waiting for a core is not sleeping, so a busy machine does not count against a task.
-            self.asleep += TICK * (process.status() == psutil.STATUS_SLEEPING)
-            if sum(process.cpu_times()[:2]) > self.patience:
-                raise Stopped(
-                    f"used over {self.patience} s of processor time; look for an endless loop"
-                )
-            if process.num_threads() > limits.THREADS:
-                raise Stopped(f"started more than {limits.THREADS} threads")
-        if self.asleep > self.patience:
-            raise Stopped(f"slept or waited for over {self.patience} s")
-        if now - self.started > limits.WALL_SECONDS:
-            raise MachineFault("the machine was too busy to run it")
-        self._check_disk()
+    def interrupt(self) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, signal.SIGINT)
 
-    def _check_disk(self) -> None:
-        size, paths = 0, files_of_task(self.scratch)
-        for path in paths:
-            try:
-                size += path.lstat().st_size
-                if path.is_dir(follow_symlinks=False):
-                    paths += path.iterdir()
-            except FileNotFoundError:
-                continue
-            except OSError:
-                raise Stopped("made a folder that cannot be read") from None
-            if size > limits.DISK or len(paths) > limits.FILES:
-                raise Stopped("wrote too much to the disk")
+    def files(self) -> list[Path]:
+        return files_of_task(self.scratch)

@@ -1,5 +1,6 @@
 """The process that tasks are forked from. It never sees a seed, an answer or an expected value."""
 
+import gc
 import os
 import pickle
 import signal
@@ -15,9 +16,8 @@ from pathlib import Path
 from autograder.isolation.account import files_of_task
 from autograder.isolation.confine import limit_resources
 from autograder.isolation.limits import Limits
-from autograder.isolation.wire import encode_outcome
-from convcourse.checks.catalogue import exercises
-from convcourse.notebooks.running import load
+from autograder.isolation.wire import encode_outcomes
+from convcourse.notebooks import shell
 
 
 def fork(work: Callable[[], None]) -> int:
@@ -45,6 +45,9 @@ def remove_folder(folder: Path) -> None:
 def serve(judge: Connection, root: Path, limits: Limits, confine: Callable[[Path], None]) -> None:
     """For each socket that the judge sends, start a task on it, and end the task when told to."""
     while True:
+        if libraries := [name for name in judge.recv() if name not in sys.modules]:
+            shell.preload(libraries)  # once, for every later task too
+            gc.freeze()
         line = recv_handle(judge)
         scratch = Path(tempfile.mkdtemp(dir=root))
         pid = fork(lambda: _task(line, scratch, limits, confine))  # noqa: B023
@@ -72,12 +75,7 @@ def _task(line: int, scratch: Path, limits: Limits, confine: Callable[[Path], No
     confine(scratch)
 
     judge = Connection(3)
-    judge.send_bytes(b"confined")
-    program, modules = pickle.loads(judge.recv_bytes())
-    for name, content in modules.items():
-        (scratch / name).write_bytes(content)
-    sys.path.append(str(scratch))  # last, so that a student's module cannot shadow a library
-    prober = load(exercises()[program.name], program)
-    while True:
-        for outcome in prober(pickle.loads(judge.recv_bytes())):
-            judge.send_bytes(encode_outcome(outcome))
+    shell.serve(
+        lambda: pickle.loads(judge.recv_bytes()),
+        lambda outcomes: judge.send_bytes(encode_outcomes(outcomes)),
+    )

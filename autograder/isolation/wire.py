@@ -1,11 +1,9 @@
-"""Messages between a judge and a task.
+"""What a task sends to its judge.
 
 The judge is trusted, and sends pickles. The task is not: its replies are MessagePack of a declared
 shape, and are cut down to size again on arrival.
 """
 
-import io
-import pickle
 from dataclasses import replace
 from typing import Any
 
@@ -17,21 +15,8 @@ from msgspec.msgpack import Ext
 from convcourse.checks.outcome import DTYPES, Opaque, Outcome, clip, plain
 
 _TENSOR, _OPAQUE = 1, 2
+_MOST_CALLS = 1000
 _NUMPY = [torch.empty(0, dtype=dtype).numpy().dtype for dtype in DTYPES]
-
-
-class _Pickler(pickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        # Through NumPy, a small tensor takes a twentieth of the time that its own pickle does.
-        return (
-            (torch.from_numpy, (value.numpy(),)) if type(value) is torch.Tensor else NotImplemented
-        )
-
-
-def encode_order(order: Any) -> bytes:
-    buffer = io.BytesIO()
-    _Pickler(buffer).dump(order)
-    return buffer.getvalue()
 
 
 def _pack(value: Any) -> Any:
@@ -53,15 +38,18 @@ def _unpack(code: int, content: memoryview) -> Any:
 
 
 _tensor_fields = msgspec.msgpack.Decoder(tuple[int, list[int], bytearray])
-_outcome = msgspec.msgpack.Decoder(Outcome, ext_hook=_unpack)
+_outcomes = msgspec.msgpack.Decoder(list[Outcome], ext_hook=_unpack)
 
 
-def encode_outcome(outcome: Outcome) -> bytes:
-    return msgspec.msgpack.encode(replace(outcome, value=_pack(outcome.value)))
+def encode_outcomes(outcomes: list[Outcome]) -> bytes:
+    return msgspec.msgpack.encode([replace(each, value=_pack(each.value)) for each in outcomes])
 
 
-def decode_outcome(content: bytes) -> Outcome:
-    sent = _outcome.decode(content)
+def decode_outcomes(content: bytes | bytearray) -> list[Outcome]:
+    return [_cut_down(sent) for sent in _outcomes.decode(content)[:_MOST_CALLS]]
+
+
+def _cut_down(sent: Outcome) -> Outcome:
     return Outcome(
         plain(sent.value),
         clip(sent.error),
@@ -69,6 +57,7 @@ def decode_outcome(content: bytes) -> Outcome:
         clip(sent.printed),
         sent.changed[:20],
         clip(sent.banned),
+        clip(sent.borrowed, 200),
         sent.steps,
         clip(sent.off_device),
         [clip(name, 60) for name in sent.globals_read[:20]],

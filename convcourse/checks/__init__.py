@@ -3,12 +3,13 @@
 from convcourse.checks.compare import Complaint, compare
 from convcourse.checks.draw import Draw
 from convcourse.checks.exercise import Case, Exercise, Mistake, NoLoop, Part, Trial, contract
-from convcourse.checks.guards import AUTOGRAD, CONVOLUTION, POOLING, Ban
+from convcourse.checks.guards import AUTOGRAD, CONVOLUTION, HESSIAN, POOLING, Ban
 from convcourse.checks.mistakes import complains, fails_when, gives, raises, shows
 
 __all__ = [
     "AUTOGRAD",
     "CONVOLUTION",
+    "HESSIAN",
     "POOLING",
     "Ban",
     "Case",

@@ -6,9 +6,9 @@ from contextlib import suppress
 import torch
 from torch import Tensor
 
-from convcourse.checks.exercise import Exercise, Mistake, Part, Trial
+from convcourse.checks.exercise import Case, Exercise, Mistake, Part, Trial
 from convcourse.checks.mistakes import EVIDENT, GENERAL, SLIPS, splits
-from convcourse.checks.outcome import tensors
+from convcourse.checks.outcome import Outcome, tensors
 from convcourse.checks.showing import show_call, show_values
 from convcourse.feedback.report import Failure
 
@@ -21,6 +21,14 @@ SECRET = (
 def diagnose(exercise: Exercise, trials: Sequence[Trial], only: Part | None) -> list[Failure]:
     """One failure for the wrong results, and one for a slip, among the trials of the part."""
     failed = [t for t in trials if t.complaint and only in (None, t.question.part)]
+    if stops := [trial for trial in failed if _kind(trial) == "stopped"]:
+        stop = min(stops, key=lambda trial: trial.question.secret)
+        if stop.question.secret:
+            text = f"On inputs that you have not seen, your code {stop.outcome.stopped}."
+            return [Failure(text, section=exercise.section)]
+        return [stop_failure(exercise, stop.case, stop.outcome)]
+    # Calls that were cut short in another part are no evidence of anything.
+    trials = [trial for trial in trials if _kind(trial) != "stopped"]
     wrong = [trial for trial in failed if _kind(trial) not in SLIPS]
     slips = [trial for trial in failed if _kind(trial) in SLIPS]
     failures = []
@@ -42,6 +50,17 @@ def diagnose(exercise: Exercise, trials: Sequence[Trial], only: Part | None) -> 
         if not failures or failures[0].mistake != slip.name:
             failures.append(_failure(exercise, trial, slip, slip.explanation))
     return failures
+
+
+def stop_failure(exercise: Exercise, case: Case, outcome: Outcome) -> Failure:
+    """A process that died has not said which call it was making, and then none is shown."""
+    return Failure(
+        f"Your code {outcome.stopped}.",
+        section=exercise.section,
+        call=show_call(exercise, case) if outcome.trace else "",
+        trace=outcome.trace,
+        printed=outcome.printed,
+    )
 
 
 def _kind(trial: Trial) -> str:

@@ -26,6 +26,17 @@ class Draw:
         """`count` different integers from `low` to `high`, both included."""
         return tuple(self._random.sample(range(low, high + 1), count))
 
+    def unseen(self, visible: int, low: int, high: int) -> int:
+        """`visible` in the public draw, and in any other a different integer from `low` to `high`.
+
+        A case that holds no drawn tensor needs one, or its hidden twin could be the same.
+        """
+        return (
+            visible
+            if self.whole
+            else self.choice([n for n in range(low, high + 1) if n != visible])
+        )
+
     def choice[T](self, options: Sequence[T]) -> T:
         return self._random.choice(options)
 

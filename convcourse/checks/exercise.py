@@ -43,6 +43,7 @@ class NoLoop:
 class Question:
     """A case made ready to ask, with the oracle's answer."""
 
+    label: str  # its round, exercise, part and number
     part: Part
     case: Case
     request: Request

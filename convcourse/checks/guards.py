@@ -43,6 +43,8 @@ AUTOGRAD = Ban(
     functions=r"^torch\.(autograd\.(backward|grad|forward_ad\.make_dual)$|_functorch\.eager)",
     mistake="uses autograd",
 )
+# With it, an oracle that was copied out of the checks could pass for an answer.
+HESSIAN = Ban("PyTorch's built-in Hessian", functions=r"^torch\.autograd\.functional\.hessian$")
 
 
 def is_students(frame: FrameType) -> bool:

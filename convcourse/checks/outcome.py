@@ -45,13 +45,25 @@ class Outcome:
     printed: str = ""
     changed: list[int] = field(default_factory=list)  # positions of arguments that it overwrote
     banned: str = ""  # the name of a ban that it broke
+    borrowed: str = ""  # a function of the course's own that it called
     steps: int = 0  # tensor operations and lines run, when guarded
     off_device: str = ""  # what would have gone wrong on a GPU
     globals_read: list[str] = field(default_factory=list)  # notebook variables that hold data
     unused: list[str] = field(default_factory=list)  # parameters that it never reads
+    # These two are set by whoever keeps the limits, and never by the student's process.
+    stopped: str = ""  # completes "Your code ...", if it hung, crashed or passed a limit
+    seconds: float = 0.0  # of all the calls that were asked for together, on the first of them
 
 
 Prober = Callable[[Sequence[Request]], list[Outcome]]
+
+
+def stopped_at(made: Sequence[Outcome], count: int, reason: str) -> list[Outcome]:
+    """`count` outcomes, where the last of the calls `made` was cut short, and no more followed."""
+    outcomes = list(made[:count])
+    if outcomes:
+        outcomes[-1].stopped = reason
+    return outcomes + [Outcome(stopped=reason) for _ in range(count - len(outcomes))]
 
 
 def clip(text: str, limit: int = MAX_TEXT) -> str:

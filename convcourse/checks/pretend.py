@@ -37,7 +37,7 @@ class PretendDevice(TorchFunctionMode):
     def _mark(self, found: Iterable[Tensor]) -> None:
         for tensor in found:
             if address := _address(tensor):
-                self._there[address] = tensor.untyped_storage()
+                self._there[address] = _unwrapped(tensor).untyped_storage()
 
     def holds(self, tensor: Tensor) -> bool:
         """A tensor with no memory of its own counts as being wherever it is needed."""
@@ -85,8 +85,13 @@ class PretendDevice(TorchFunctionMode):
         return None
 
 
+def _unwrapped(tensor: Tensor) -> Tensor:
+    """Inside `torch.vmap` and its kin, a tensor is a wrapper with no memory of its own."""
+    return torch.func.debug_unwrap(tensor)
+
+
 def _address(tensor: Tensor) -> int:
     try:
-        return tensor.untyped_storage().data_ptr()
-    except (RuntimeError, NotImplementedError):  # sparse, or wrapped by torch.vmap
+        return _unwrapped(tensor).untyped_storage().data_ptr()
+    except (RuntimeError, NotImplementedError):  # sparse
         return 0

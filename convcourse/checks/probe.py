@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from convcourse.checks.borrowing import watching_for_borrowing
 from convcourse.checks.exercise import Exercise
 from convcourse.checks.guards import guarded, is_students
 from convcourse.checks.outcome import MAX_TEXT, Outcome, Request, clip, map_tensors, plain, tensors
@@ -28,6 +29,9 @@ class Printout(io.StringIO):
         if self.tell() <= MAX_TEXT:
             super().write(text[: MAX_TEXT + 1])
         return len(text)
+
+    def text(self) -> str:
+        return "" if self.closed else clip(self.getvalue())
 
 
 @contextmanager
@@ -53,12 +57,24 @@ def neutral() -> Iterator[None]:
         yield
 
 
+class Interrupted(KeyboardInterrupt):
+    """Holds the outcomes so far. The last says where the student's code was."""
+
+    def __init__(self, outcomes: list[Outcome]) -> None:
+        self.outcomes = outcomes
+
+
 def probe(exercise: Exercise, answer: Any, requests: Sequence[Request]) -> list[Outcome]:
-    globals_read, unused = _inspect(answer)
-    outcomes = [Outcome(globals_read=globals_read, unused=unused) for _ in requests]
-    with neutral():
-        for request, outcome in zip(requests, outcomes, strict=True):
-            _call(exercise, answer, request, outcome)
+    outcomes: list[Outcome] = []
+    try:
+        globals_read, unused = _inspect(answer)
+        with neutral(), watching_for_borrowing(exercise) as borrowed:
+            for request in requests:
+                outcomes.append(outcome := Outcome(globals_read=globals_read, unused=unused))
+                _call(exercise, answer, request, outcome)
+                outcome.borrowed = borrowed.pop() if borrowed else ""
+    except KeyboardInterrupt:
+        raise Interrupted(outcomes or [Outcome()]) from None
     return outcomes
 
 
@@ -82,7 +98,8 @@ def _call(exercise: Exercise, answer: Any, request: Request, outcome: Outcome) -
             if request.mode == "guarded":
                 stack.enter_context(guarded(exercise.bans, outcome))
             result = exercise.probe(answer, *arguments) if exercise.probe else answer(*arguments)
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interruption:
+        outcome.trace, outcome.printed = describe_error(interruption)[1], printout.text()
         raise
     except BaseException as error:
         outcome.error, outcome.trace = describe_error(error)
@@ -92,7 +109,7 @@ def _call(exercise: Exercise, answer: Any, request: Request, outcome: Outcome) -
     torch.set_grad_enabled(True)
 
     outcome.value = plain(result)
-    outcome.printed = "" if printout.closed else clip(printout.getvalue())
+    outcome.printed = printout.text()
     pairs = enumerate(zip(request.arguments, arguments, strict=True))
     outcome.changed = [position for position, (old, new) in pairs if not _same(old, new)]
     if device and any(True for _ in tensors(outcome.value)):

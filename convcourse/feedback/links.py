@@ -30,17 +30,17 @@ def anchor(section: str) -> str:
     return re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9]+", "-", section.lower())).strip("-")
 
 
-def _located(chapter: str, section: str) -> tuple[str, str]:
+def located(chapter: str, section: str) -> tuple[str, str]:
     """A section of another chapter is written "chapter#heading"."""
     other, _, heading = section.rpartition("#")
     return other or chapter, heading
 
 
 def section_link(site: str, chapter: str, section: str) -> str:
-    chapter, section = _located(chapter, section)
+    chapter, section = located(chapter, section)
     return f"{site.rstrip('/')}/book/{chapter}.html#{anchor(section)}" if site else ""
 
 
 def section_title(chapter: str, section: str) -> str:
-    chapter, section = _located(chapter, section)
+    chapter, section = located(chapter, section)
     return f"“{section}” in chapter {int(chapter.partition('-')[0])}"

@@ -5,6 +5,8 @@ sheet and suits light and dark themes.
 """
 
 import re
+import sys
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
@@ -25,6 +27,17 @@ def template(package: str, name: str) -> Template:
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["prose"] = _prose
     return environment.from_string((files(package) / name).read_text(encoding="utf-8"))
+
+
+def show(html: Callable[[], str], text: str) -> None:
+    """Display the HTML in a notebook, and print the text anywhere else."""
+    ipython = sys.modules.get("IPython")
+    if ipython and ipython.get_ipython():
+        from IPython.display import display
+
+        display({"text/html": html(), "text/plain": text}, raw=True)
+    else:
+        print(text)
 
 
 def as_html(report: Report, site: str = "") -> str:

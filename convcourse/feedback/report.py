@@ -45,10 +45,14 @@ class Report:
     failures: list[Failure] = field(default_factory=list)
     hints: tuple[str, ...] = ()
     attempted: bool = True
+    notes: list[str] = field(default_factory=list)  # about the run, and not about one call
+    is_stopped: bool = False  # a call hung, crashed or passed a limit
+    seconds: float = 0.0  # that the slowest part took
+    fault: str = ""  # an error in our own judge, which leaves the score to a person
 
     @property
     def passed(self) -> bool:
-        return self.attempted and not self.failures
+        return self.attempted and not self.failures and not self.fault
 
     @property
     def mistake(self) -> str | None:
@@ -64,6 +68,11 @@ class Report:
 
     @property
     def headline(self) -> str:
+        if self.fault:
+            return (
+                f"The check of {self.exercise} has failed ({self.fault}). That is our fault, and "
+                "costs you nothing: your instructor will mark it"
+            )
         if not self.attempted:
             return f"{self.exercise} is not written yet"
         if self.passed:

@@ -26,6 +26,7 @@ def as_text(report: Report, site: str = "", hints: int = 0) -> str:
             blocks += _failure(failure)
             link = section_link(site, report.chapter, failure.section)
             blocks.append(f"Read {section_title(report.chapter, failure.section)}. {link}".strip())
+    blocks += [fill(f"Note: {note}", WIDTH) for note in report.notes]
     if not report.passed:
         blocks += [
             fill(f"Hint {n}: {hint}", WIDTH) for n, hint in enumerate(report.hints[:hints], 1)

@@ -8,6 +8,8 @@ from typing import Any
 from convcourse.errors import CourseError
 
 MAX_SOURCE = 1_000_000  # characters in all the cells; outputs do not count
+# Raster formats only: an SVG can hold a script.
+_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Cell:
     kind: str  # "code", "markdown" or "raw"
     source: str
     grade_id: str = ""
+    pictures: tuple[str, ...] = ()  # pasted into it, as data addresses
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -31,14 +34,7 @@ def read_cells(content: bytes) -> list[Cell]:
     listed = _field(notebook, "cells")
     if not isinstance(listed, list):
         raise CourseError("is not a notebook of format 4")
-    cells = [
-        Cell(
-            _text(_field(cell, "cell_type")),
-            _text(_field(cell, "source")),
-            _text(_field(cell, "metadata", "nbgrader", "grade_id")),
-        )
-        for cell in listed
-    ]
+    cells = [_cell(cell) for cell in listed]
     if sum(len(cell.source) + 100 for cell in cells) > MAX_SOURCE:
         raise CourseError(f"has more than {MAX_SOURCE:,} characters of code and text")
     return cells
@@ -48,6 +44,26 @@ def defines(cell: Cell, name: str) -> bool:
     """Whether the cell looks like a definition of `name`, even one with a syntax error."""
     pattern = rf"^[ \t]*(def|class)[ \t]+{name}\b|^{name}[ \t]*="
     return cell.kind == "code" and bool(re.search(pattern, cell.source, re.MULTILINE))
+
+
+def _cell(stored: Any) -> Cell:
+    """JupyterLab keeps a pasted picture beside the cell's text, and Colab inside it."""
+    kind, source = _text(_field(stored, "cell_type")), _text(_field(stored, "source"))
+    pictures = []
+    if kind != "code":
+        pictures = _PICTURE.findall(source)
+        source = _PICTURE.sub("a pasted picture", source)
+    for attachment in _values(_field(stored, "attachments")).values():
+        for media_type, content in _values(attachment).items():
+            address = f"data:{media_type};base64,{''.join(_text(content).split())}"
+            if _PICTURE.fullmatch(address):
+                pictures.append(address)
+    label = _text(_field(stored, "metadata", "nbgrader", "grade_id"))
+    return Cell(kind, source, label, tuple(pictures))
+
+
+def _values(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _field(value: Any, *keys: str) -> Any:

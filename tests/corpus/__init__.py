@@ -5,14 +5,14 @@ one answer, and the statements with no mark are the rest of its notebook.
 """
 
 import ast
+import linecache
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from convcourse.notebooks.answers import Notebook, run_program
-from convcourse.notebooks.cells import Cell
-from convcourse.notebooks.statements import parse_cell
+from convcourse.notebooks.plan import SETUP
+from convcourse.notebooks.steps import read_steps
 
 
 def right(answer):
@@ -38,17 +38,27 @@ class Answer:
         while found := [
             text
             for text in self.support
-            if text not in chosen
-            and parse_cell(text, "")[0].binds & set(re.findall(r"\w+", " ".join(chosen)))
+            if text not in chosen and _binds(text) & set(re.findall(r"\w+", " ".join(chosen)))
         ]:
             chosen += found
         return "\n\n".join([*(text for text in self.support if text in chosen), self.source])
 
     def load(self):
-        program = Notebook([Cell("code", self.cell())]).program(self.name)
-        answer, error = run_program(program)
-        assert error is None, error
-        return answer
+        return define(self.name, self.cell())
+
+
+def define(name, source):
+    """What has this name after the set-up cell and then this code, in a namespace of their own."""
+    linecache.cache["<answer>"] = (len(source), None, source.splitlines(True), "<answer>")
+    namespace = {"__name__": "__main__"}
+    exec("\n".join(SETUP), namespace)
+    exec(compile(source, "<answer>", "exec"), namespace)
+    return namespace[name]
+
+
+@cache
+def _binds(source):
+    return read_steps(source, 0)[0].names.binds
 
 
 @cache

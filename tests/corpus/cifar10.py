@@ -1318,7 +1318,7 @@ def random_crop_flip(images, padding):
     return windows[torch.arange(N), :, top, left]
 
 
-@wrong("calls the built-in")
+@wrong("calls the course's code")
 def random_crop_flip(images, padding):
     from convcourse.data import Split
     from convcourse.training import batches

@@ -53,7 +53,7 @@ def _descend(
 def _judge(
     value: Any, X: Tensor, labels: Tensor, start: Parameters, rate: float, steps: int, goal: Any
 ) -> Complaint | None:
-    """`goal` is "steps", "loss", or the seed of a puzzle."""
+    """`goal` is "steps", "direction", or the seed of a puzzle."""
     if not isinstance(value, list) or len(value) != len(NAMES):
         text = f"The result should be `(W1, b1, W2, b2)`, but it is {describe(value)}."
         return Complaint("type", text)
@@ -63,15 +63,22 @@ def _judge(
         complaint = compare(wanted, got, TOLERANCE, f"The trained `{name}`")
         if complaint and (goal == "steps" or complaint.kind != "values"):
             return complaint
-    if goal == "loss":
-        before, after = _loss(X, labels, start), _loss(X, labels, value)
-        if not after < before:
-            text = f"The loss should fall, but it goes from {before:.4f} to {after:.4f}."
-            return Complaint("learning", text)
+    if goal == "direction":
+        if turned := _off_course(start, _descend(X, labels, start, rate, steps), value):
+            return Complaint("direction", f"The step of `{turned}` does not follow its gradient.")
     elif goal != "steps" and (reached := accuracy(value)) < GOAL:
         text = f"The trained network gets {reached:.0%} of new images right, and needs {GOAL:.0%}."
         return Complaint("learning", text)
     return None
+
+
+def _off_course(start: Parameters, right: Parameters, got: Parameters, share: float = 0.02) -> str:
+    """The last parameter whose step, at any length, strays by this share from the right one."""
+    for name, before, wanted, after in list(zip(NAMES, start, right, got, strict=True))[::-1]:
+        true, taken = (F.normalize((P.double() - before).flatten(), dim=0) for P in (wanted, after))
+        if not (true - taken).norm() < share:
+            return name
+    return ""
 
 
 def _is_clear(X: Tensor, labels: Tensor, start: Parameters, rate: float, steps: int) -> bool:
@@ -110,12 +117,15 @@ def _first_steps(draw: Draw) -> Iterator[Case]:
 
 def _learning(draw: Draw) -> Iterator[Case]:
     # Bans are watched on a part's first case, which is slow, so that one is small.
+    # The last layer alone can learn the stripes, so the accuracy does not show a right gradient.
     while True:
-        case = _short(draw, 0.05, 2, (2, 1, 3, 5), (2, 1, 2, 2), (3, 2, 1, 1))
+        case = _short(draw, 0.5, 1, (2, 1, 3, 5), (3, 1, 2, 2), (3, 3, 1, 1))
         X, labels, start, rate, steps, _ = case.values()
         end = _descend(X, labels, start, rate, steps)
-        if _loss(X, labels, end) < _loss(X, labels, start) - 0.01:
-            yield case | {"_goal": "loss"}
+        unmasked = _descend(X, labels, start, rate, steps, _without_mask)
+        all_move = all((new - old).norm() > 0.01 for new, old in zip(end, start, strict=True))
+        if all_move and _off_course(start, end, unmasked, share=0.2):
+            yield case | {"_goal": "direction"}
             break
     while True:
         X, labels, start = puzzle(seed := draw.size(0, 10**6))
@@ -198,7 +208,7 @@ TRAIN_BY_HAND = Exercise(
     call=_call,
     parts=(
         Part("steps", 1, "the first steps follow the gradient", _first_steps),
-        Part("learns", 3, "the network learns to classify new images", _learning),
+        Part("learns", 3, "every layer follows its gradient, and the network learns", _learning),
         contract(1, _one_case),
     ),
     bans=(CONVOLUTION, POOLING, AUTOGRAD),

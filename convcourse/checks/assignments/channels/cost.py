@@ -64,7 +64,10 @@ def _single_layers(draw: Draw) -> Iterator[Case]:
     yield {"input_shape": (1, 1, 1), "layers": [(1, (1, 1), (0, 0), (1, 1))]}
     yield {"input_shape": (3, 8, 8), "layers": [(4, (3, 5), (0, 1), (3, 4))]}
     yield {"input_shape": (2, 1, 2), "layers": [(5, (3, 4), (1, 2), (1, 1))]}
-    yield {"input_shape": (3, 9, 14), "layers": [(draw.size(5, 8), (4, 3), (2, 1), (2, 3))]}
+    yield {
+        "input_shape": (draw.size(2, 4), 9, 14),
+        "layers": [(draw.unseen(6, 5, 40), (4, 3), (2, 1), (2, 3))],
+    }
 
 
 def _stacks(draw: Draw) -> Iterator[Case]:

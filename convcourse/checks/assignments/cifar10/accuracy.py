@@ -30,7 +30,7 @@ def _probe(answer: Any, W: Tensor, batches: Batches, training: bool, once: bool)
     modes: list[bool] = []
     dropout.register_forward_pre_hook(lambda layer, inputs: modes.append(layer.training))
     share = answer(rig.linear_model(W, training, dropout), rig.served(batches, once))
-    return None if share is None else {"share": share, "modes": modes[:50]}
+    return None if share is None else {"modes": modes[:50], "share": share}
 
 
 def _effect(seen: Any, *case: Any) -> Any:

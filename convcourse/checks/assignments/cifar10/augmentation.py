@@ -13,7 +13,6 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from convcourse.checks import (
-    Ban,
     Case,
     Complaint,
     Draw,
@@ -59,6 +58,7 @@ def _draws(result: Any, images: Tensor, padding: int) -> Tensor:
         found = compare(images, result, 0)
         assert found
         raise Complaint(found.kind, found.text)
+    result = result.to(images)
     options = _options(F.pad(images, (padding,) * 4), images.shape)
     errors, nearest = _misfits(options, result).min(1)
     if errors.any():
@@ -192,7 +192,6 @@ RANDOM_CROP_FLIP = Exercise(
     section="Augmentation",
     probe=_probe,
     judge=_judge,
-    bans=(Ban("`convcourse.training`", functions=r"^convcourse\.training\."),),
     parts=(
         Part("shifts", 2, "a random window for each image", _shifts),
         Part("mirrors", 2, "a random mirroring for each image", _mirrors),

@@ -14,7 +14,9 @@ Pairs = Sequence[tuple[int, int]]  # each image's label, and the answer that it 
 
 def _tally(scores: Tensor, labels: Tensor, pairs: Pairs) -> Tensor:
     classes = range(scores.shape[1])
-    return torch.tensor([[pairs.count((label, answer)) for answer in classes] for label in classes])
+    # Counted one image at a time, which the exercise bans, so that this is no answer to copy.
+    rows = [[answer for truth, answer in pairs if truth == label] for label in classes]
+    return torch.tensor([[row.count(answer) for answer in classes] for row in rows])
 
 
 def _case(draw: Draw, classes: int, pairs: Pairs) -> Case:

@@ -42,12 +42,12 @@ def _probe(answer: Any, W: Tensor, batches: Batches, training: bool, once: bool)
     if loss is None:
         return None
     return {
-        "loss": loss,
         "has_graph": isinstance(loss, Tensor) and loss.requires_grad,
         "weight": weight,
         "modes": modes[:50],
         "gradients": len(gradients),
         "steps": optimiser.steps,
+        "loss": loss,  # last, since a huge value leaves no room for what follows it
     }
 
 

@@ -16,6 +16,10 @@ def _shifts(*moves: tuple[int, int, int]) -> Callable[[Draw], Iterator[Case]]:
         for size, down, right in moves:  # the given directions, over a drawn distance
             reach = size // 2
             yield {"size": size, "down": down * draw.size(1, max(1, reach)), "right": right * reach}
+        _, down, right = moves[0]
+        reach = draw.unseen(2, 3, 7)
+        down, right = down * draw.size(1, reach), right * draw.size(1, reach)
+        yield {"size": 2 * reach + 1, "down": down, "right": right}
 
     return cases
 
@@ -26,7 +30,7 @@ def _moved(size: int, down: int, right: int) -> Tensor:
 
 
 def _dot(size: int) -> Tensor:
-    return F.pad(torch.ones(1, 1), (size // 2,) * 4)
+    return F.pad(torch.full((1, 1), 9.0), (size // 2,) * 4)
 
 
 def _apply_to_dot(K: Any, size: int, down: int, right: int) -> Tensor:

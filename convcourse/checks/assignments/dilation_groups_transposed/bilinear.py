@@ -11,12 +11,12 @@ from convcourse.checks.windows import Pair
 
 
 def _equal(draw: Draw) -> Iterator[Case]:
-    for s in (3, 2, 1, 4, draw.size(5, 9)):
+    for s in (3, 2, 1, 4, draw.unseen(5, 5, 12)):
         yield {"stride": (s, s)}
 
 
 def _unequal(draw: Draw) -> Iterator[Case]:
-    for stride in ((1, 3), (2, 1), (2, 3), (4, 2), draw.sizes(2, 3, 8)):
+    for stride in ((1, 3), (2, 1), (2, 3), (4, 2), (draw.size(3, 4), draw.unseen(5, 5, 12))):
         yield {"stride": stride}
 
 

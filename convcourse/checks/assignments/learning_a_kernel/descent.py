@@ -5,8 +5,18 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor
 
-from convcourse.checks import Case, Draw, Exercise, Part, contract, fails_when, gives, raises
-from convcourse.checks.assignments.learning_a_kernel.loss import example, true_gradient
+from convcourse.checks import (
+    HESSIAN,
+    Case,
+    Draw,
+    Exercise,
+    Part,
+    contract,
+    fails_when,
+    gives,
+    raises,
+)
+from convcourse.checks.assignments.learning_a_kernel.loss import curvature, example, true_gradient
 from convcourse.checks.windows import Pair
 
 AUTOGRAD_MISTAKES = (
@@ -48,11 +58,13 @@ def _descents(*runs: tuple[Pair, Pair, float, int]) -> Callable[[Draw], Iterator
 
 def _after(X: Tensor, K: Tensor, Y: Tensor, rate: float, steps: int, kept: int = 0) -> Tensor:
     """Where descent ends. With `kept` at 1, each gradient is added to those before it."""
-    total = torch.zeros_like(K)
+    steepness, axes = curvature(X, (K.shape[0], K.shape[1]))
+    slope = true_gradient(X, K, Y).flatten().double() @ axes  # along each axis of the bowl
+    followed, moved = torch.zeros_like(slope), torch.zeros_like(slope)
     for _ in range(steps):
-        total = kept * total + true_gradient(X, K, Y)
-        K = K - rate * total
-    return K
+        followed = kept * followed + slope + steepness * moved
+        moved = moved - rate * followed
+    return K + (axes @ moved).view_as(K).to(K)
 
 
 TAKE_STEPS = Exercise(
@@ -60,6 +72,7 @@ TAKE_STEPS = Exercise(
     section="Gradient descent",
     oracle=_after,
     tolerance=1e-4,
+    bans=(HESSIAN,),
     parts=(
         Part(
             "descent",

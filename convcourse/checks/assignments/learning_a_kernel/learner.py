@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import torch
 from torch import Tensor
 
-from convcourse.checks import Case, Draw, Exercise, Part, Trial, contract, gives, shows
+from convcourse.checks import HESSIAN, Case, Draw, Exercise, Part, Trial, contract, gives, shows
 from convcourse.checks.assignments.learning_a_kernel.descent import AUTOGRAD_MISTAKES
 from convcourse.checks.assignments.learning_a_kernel.loss import curvature, output_size
 from convcourse.checks.windows import Pair, correlate
@@ -47,6 +47,7 @@ LEARN_KERNEL = Exercise(
     section="Gradient descent",
     oracle=lambda X, Y, kernel_size, K: K,
     tolerance=1e-2,
+    bans=(HESSIAN,),
     parts=(
         Part("small", 2, "small images", _puzzles(((5, 6), (1, 2)), ((7, 9), (3, 2)))),
         Part("large", 2, "large images", _puzzles(((16, 16), (3, 3)), ((15, 12), (2, 3)))),

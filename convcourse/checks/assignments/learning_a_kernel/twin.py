@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from convcourse.checks import (
+    HESSIAN,
     Case,
     Complaint,
     Draw,
@@ -49,7 +50,7 @@ def _judge_twin(twin: Any, X: Tensor, K: Tensor) -> Complaint | None:
     found = compare(K, twin, torch.inf, "The kernel")
     if found and found.kind != "values":
         return Complaint(found.kind, found.text)
-    if (twin - K).abs().max() < 0.0999:
+    if (twin.double() - K).abs().max() < 0.0999:
         return Complaint("same", "No weight of your kernel differs from `K` by 0.1 or more.")
     outputs = (correlate(X.double(), kernel) for kernel in (K, twin))
     return compare(next(outputs), next(outputs), 0.01, "The output of your kernel")
@@ -71,6 +72,7 @@ TWIN_KERNEL = Exercise(
     "twin_kernel",
     section="When the data cannot decide",
     judge=_judge_twin,
+    bans=(HESSIAN,),
     parts=(
         Part("patterns", 2, "images with too little variety", _patterned),
         Part("cramped", 1, "images with fewer windows than weights", _cramped),

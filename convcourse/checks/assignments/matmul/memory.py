@@ -4,14 +4,19 @@ from collections.abc import Callable, Iterator
 from math import prod
 
 import torch
+import torch.nn.functional as F
 
-from convcourse.checks import Case, Draw, Exercise, Mistake, Part, gives, shows
-from convcourse.checks.assignments.matmul.shapes import PADDED_AND_STRIDED, PLAIN, Layer, unfolded
+from convcourse.checks import CONVOLUTION, Case, Draw, Exercise, Mistake, Part, gives, shows
+from convcourse.checks.assignments.matmul.shapes import PADDED_AND_STRIDED, PLAIN, Layer
 from convcourse.checks.windows import Pair
 
 
 def _bytes(image_shape: tuple[int, ...], kernel_size: Pair, padding: Pair, stride: Pair) -> int:
-    return unfolded(torch.zeros(1, *image_shape), kernel_size, padding, stride).nbytes
+    """Measured by a convolution, which adds one float's bytes for each entry that it reads."""
+    p_h, p_w = padding
+    padded = F.pad(torch.ones(1, *image_shape), (p_w, p_w, p_h, p_h), value=1)
+    kernel = torch.full((1, image_shape[0], *kernel_size), padded.element_size())
+    return int(F.conv2d(padded, kernel.float(), stride=stride).sum())
 
 
 def _fitting(budget: int, image_shape: tuple[int, ...], *geometry: Pair) -> int:
@@ -44,6 +49,7 @@ LARGEST_BATCH = Exercise(
     "largest_batch",
     section="The cost in memory",
     oracle=_fitting,
+    bans=(CONVOLUTION,),
     parts=(
         Part("plain", 1, "no padding, and stride 1", _budgets(PLAIN)),
         Part("any", 1, "any padding and stride", _budgets(PADDED_AND_STRIDED)),

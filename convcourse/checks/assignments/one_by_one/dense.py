@@ -30,8 +30,8 @@ def _dense_layers(*shapes: tuple[int, int, int, int]) -> Cases:
 def _as_dense(W: Any, D: Tensor, channels: int, kernel_size: tuple[int, int]) -> Tensor:
     """The dense matrix, for inputs with their channels last, that does what W does."""
     require("The weight", W, len(D), channels, *kernel_size)
-    inputs = torch.eye(D.shape[1]).to(W).view(-1, *kernel_size, channels)
-    return F.conv2d(inputs.movedim(-1, 1), W).flatten(1).T
+    inputs = torch.eye(D.shape[1]).double().view(-1, *kernel_size, channels)
+    return F.conv2d(inputs.movedim(-1, 1), W.double()).flatten(1).T
 
 
 def _read_in_order(*order: int) -> Callable[..., Tensor | None]:

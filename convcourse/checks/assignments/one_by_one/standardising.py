@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from convcourse.checks import (
+    Ban,
     Case,
     Draw,
     Exercise,
@@ -45,6 +46,7 @@ STANDARDISING_LAYER = Exercise(
     section="Colour transforms",
     effect=lambda layer, mean, std: as_table(layer, len(mean), len(mean), 1, 1),
     oracle=_standardising,
+    bans=(Ban("a built-in normalisation", operators="(batch|group|layer)_norm"),),
     subject=TABLE,
     tolerance=_EPSILON_SLACK,
     parts=(

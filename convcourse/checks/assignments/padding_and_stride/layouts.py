@@ -16,21 +16,26 @@ NONE, ONE = (0, 0), (1, 1)
 def plain(draw: Draw) -> Iterator[Layout]:
     yield (3, 4), (2, 2), NONE, ONE
     yield (2, 5), (2, 5), NONE, ONE
-    yield (draw.size(7, 8), draw.size(4, 5)), (3, draw.size(1, 2)), NONE, ONE
+    yield (draw.unseen(7, 5, 11), draw.size(4, 7)), (3, draw.size(1, 2)), NONE, ONE
 
 
 def padded(draw: Draw) -> Iterator[Layout]:
     yield (2, 3), (2, 2), (1, 1), ONE
     yield (3, 4), (2, 3), (0, 1), ONE
     yield (1, 2), (3, 4), (1, 2), ONE  # the kernel fits only thanks to the padding
-    yield (draw.size(2, 3), draw.size(4, 5)), (3, 2), (2, 0), ONE
+    yield (draw.size(2, 3), draw.unseen(4, 4, 9)), (3, 2), (2, 0), ONE
 
 
 def strided(draw: Draw) -> Iterator[Layout]:
     yield (4, 4), (2, 2), NONE, (2, 2)
     yield (5, 7), (2, 2), NONE, (2, 3)
     yield (3, 4), (3, 4), NONE, (2, 3)
-    yield (draw.size(8, 9), 6), (1, 3), NONE, (3, 1)  # steps longer than the kernel
+    yield (
+        (draw.unseen(8, 8, 9), draw.size(5, 7)),
+        (1, 3),
+        NONE,
+        (3, 1),
+    )  # steps longer than the kernel
 
 
 def padded_and_strided(draw: Draw) -> Iterator[Layout]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from convcourse.checks import Exercise, Part, gives, shows
+from convcourse.checks import CONVOLUTION, Exercise, Part, gives, shows
 from convcourse.checks.assignments.padding_and_stride.layouts import (
     NONE,
     ONE,
@@ -29,6 +29,7 @@ OUTPUT_SHAPE = Exercise(
     "output_shape",
     section="The size of the output",
     oracle=measured_shape,
+    bans=(CONVOLUTION,),
     parts=(
         Part("padding", 1, "padding, at a stride of 1", as_sizes(padded, plain)),
         Part("stride", 2, "any padding and stride", as_sizes(strided, padded_and_strided, large)),

@@ -31,7 +31,8 @@ def _cut_apart(X: Tensor, output_size: Pair) -> Tensor:
     """Means over pieces that share no entry, with every cut rounded down."""
     for axis, count in zip((2, 3), output_size, strict=True):
         pieces = X.tensor_split([i * X.shape[axis] // count for i in range(1, count)], axis)
-        X = torch.stack([piece.mean(axis) for piece in pieces], axis)
+        to_one = (1, None) if axis == 2 else (None, 1)
+        X = torch.cat([F.adaptive_avg_pool2d(piece, to_one) for piece in pieces], axis)
     return X
 
 

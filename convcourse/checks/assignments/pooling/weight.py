@@ -1,5 +1,6 @@
 """A weight for average pooling, which is judged by the convolution that it gives."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -7,7 +8,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from convcourse.checks import (
+    Case,
     Complaint,
+    Draw,
     Exercise,
     Part,
     compare,
@@ -21,10 +24,13 @@ from convcourse.checks.windows import Pair
 
 
 def _designs(*shapes: tuple[int, int, int]) -> Cases:
-    return lambda draw: (
-        {"channels": c, "kernel_size": (k_h, k_w), "_X": draw.tensor(1, c, 2 * k_h, 2 * k_w)}
-        for c, k_h, k_w in shapes
-    )
+    def cases(draw: Draw) -> Iterator[Case]:
+        drawn = (shapes[1][0], draw.unseen(4, 4, 7), draw.size(1, 3))
+        for c, k_h, k_w in (*shapes, drawn):
+            X = draw.tensor(1, c, 2 * k_h, 2 * k_w)
+            yield {"channels": c, "kernel_size": (k_h, k_w), "_X": X}
+
+    return cases
 
 
 def _tile_means(channels: int, kernel_size: Pair, X: Tensor) -> Tensor:

@@ -25,7 +25,7 @@ def _judge_stack(layers: Any, side: int) -> Complaint | None:
 
 
 def _widest(draw: Draw) -> Iterator[Case]:
-    yield from ({"side": side} for side in (3, 7, 15, draw.choice((31, 63, 127))))
+    yield from ({"side": side} for side in (3, 7, 15, 2 ** draw.unseen(5, 5, 9) - 1))
 
 
 def _any_side(draw: Draw) -> Iterator[Case]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from convcourse.checks import Case, Draw, Exercise, Part, gives
+from convcourse.checks import CONVOLUTION, Case, Draw, Exercise, Part, gives
 from convcourse.checks.assignments.receptive_fields.fields import Layers, side_of
 
 
@@ -34,6 +34,7 @@ RECEPTIVE_FIELD = Exercise(
     "receptive_field",
     section="How the field grows",
     oracle=side_of,
+    bans=(CONVOLUTION,),
     parts=(
         Part("unstrided", 1, "stacks with stride 1", _unstrided),
         Part("strided", 2, "stacks with any strides", _strided),
