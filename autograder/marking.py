@@ -53,11 +53,10 @@ def _mark(job: Job, submission: Submission, start: Start, limit: float) -> Marke
     for name, report in marking.reports.items():
         _record(result, assignment, report)
         result.flags += review.missing_libraries(report)
-        if report.score:
-            result.flags += review.flags(plan, name)
         if number := marking.answer_cells[name]:
             answers[name] = [cells[number - 1]]
-    result.flags += marking.doubts
+    earning = [name for name, report in marking.reports.items() if report.score]
+    result.flags += [*review.flags(plan, earning), *marking.doubts]
 
     if result.unanswered and submission.other_files:
         names = ", ".join(submission.other_files[:5])

@@ -5,10 +5,12 @@ A ban is watched from inside the student's process, so code that means to can hi
 
 import builtins
 import re
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from autograder.working_copy import package_files
+from convcourse.checks.guards import Ban
 from convcourse.feedback.report import Report
 from convcourse.notebooks.plan import Plan
 from convcourse.notebooks.steps import Step, cell_filename
@@ -25,23 +27,33 @@ _ANYWHERE = re.compile(
 _COPIED_LINES = 3
 
 
-def flags(plan: Plan, name: str) -> list[str]:
-    """For an answer that has earned points."""
-    exercise, sources = plan.exercises[name], plan.sources_of(name)
-    suspect = {
-        word
-        for word in _mentions(sources)
-        if _IN_AN_ANSWER.fullmatch(word)
-        or any(re.search(ban.operators, word.lower()) for ban in exercise.bans)
+def flags(plan: Plan, names: Iterable[str]) -> Iterator[str]:
+    """For the answers that have earned points."""
+    # Following an answer's names is slow, and most notebooks hold nothing to be found.
+    written = " ".join(
+        re.findall(r"from \S+|import \([^)]*|import .*|\.\s*\w+", "\n".join(plan.sources.values()))
+    )
+    possible = {*re.findall(r"\w+", written), *re.findall(r"[\w.]+", written), *vars(builtins)}
+    words = possible & {
+        word for step in plan.steps for code in step.codes for word in code.co_names
     }
-    suspect.update(filter(_ANYWHERE.fullmatch, _mentions(plan.steps)))
-    found = []
-    if suspect:
-        words = ", ".join(word[:40] for word in sorted(suspect)[:5])
-        found.append(f"{name} earned points, but its code mentions {words}")
-    if len(copied := _lines(plan, sources) & _lines_of_the_bundle()) >= _COPIED_LINES:
-        found.append(f"{name} earned points, but {len(copied)} of its lines are in the bundle too")
-    return found
+    suspect = {word for word in words if _ANYWHERE.fullmatch(word)}
+    anywhere = suspect and suspect & _mentions(plan.steps)
+    copied = _lines(plan, plan.steps) & _lines_of_the_bundle()
+    for name in names:
+        suspect = {word for word in words if _is_suspect(word, plan.exercises[name].bans)}
+        if found := anywhere | (suspect and suspect & _mentions(plan.sources_of(name))):
+            listed = ", ".join(word[:40] for word in sorted(found)[:5])
+            yield f"{name} earned points, but its code mentions {listed}"
+        own = copied & _lines(plan, plan.sources_of(name)) if len(copied) >= _COPIED_LINES else ()
+        if len(own) >= _COPIED_LINES:
+            yield f"{name} earned points, but {len(own)} of its lines are in the bundle too"
+
+
+@lru_cache(maxsize=4096)
+def _is_suspect(word: str, bans: tuple[Ban, ...]) -> bool:
+    banned = any(re.search(ban.operators, word.lower()) for ban in bans)
+    return banned or bool(_IN_AN_ANSWER.fullmatch(word))
 
 
 def _mentions(steps: list[Step]) -> set[str]:

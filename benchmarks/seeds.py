@@ -38,7 +38,7 @@ def remembering(exercise: Exercise, function: Any) -> Prober:
     known: dict[tuple[int, ...], list[Outcome]] = {}
 
     def prober(requests: Sequence[Request]) -> list[Outcome]:
-        if not all(r.seed in public or r.mode == "guarded" for r in requests):
+        if not all(r.seed in public or r.mode == "counted" for r in requests):
             return probe(exercise, function, requests)
         key = tuple(request.seed for request in requests)
         if key not in known:

@@ -135,8 +135,8 @@ def computing_functions():
 
 def mimics(exercise):
     for mistake in exercise.mistakes:
-        if mimic := inspect.getclosurevars(mistake.shown_by).nonlocals.get("mimic"):
-            yield mimic
+        if predict := inspect.getclosurevars(mistake.shown_by).nonlocals.get("predict"):
+            yield inspect.getclosurevars(predict.__wrapped__).nonlocals["mimic"]
 
 
 @each_exercise

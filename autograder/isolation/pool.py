@@ -28,6 +28,7 @@ _ENVIRONMENT = {
     "CUDA_VISIBLE_DEVICES": "",
     "MPLBACKEND": "agg",
     "MALLOC_ARENA_MAX": "1",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # with huge pages, a fork copies fewer tables
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS")},
 }

@@ -39,7 +39,7 @@ class NoLoop:
     cases: Cases
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
     """A case made ready to ask, with the oracle's answer."""
 

@@ -7,7 +7,7 @@ a comment or the name of the student's own function.
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -16,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from convcourse.checks.outcome import Outcome
 
+_NOTHING = "(?!)"  # a pattern that never matches
 _LIBRARIES = sys.stdlib_module_names | {
     *("convcourse", "autograder", "torch", "torchvision", "numpy", "scipy", "matplotlib"),
     *("IPython", "ipykernel", "PIL", "tqdm"),
@@ -27,8 +28,8 @@ class Ban:
     """Something that an answer must not use, as patterns to search for in names."""
 
     what: str  # completes "Your code uses ..."
-    operators: str = "(?!)"  # among PyTorch's low-level (ATen) operators, such as "convolution"
-    functions: str = "(?!)"  # among libraries' Python functions, such as "torch.autograd.grad"
+    operators: str = _NOTHING  # among PyTorch's low-level (ATen) operators, such as "convolution"
+    functions: str = _NOTHING  # among libraries' Python functions, such as "torch.autograd.grad"
     mistake: str = "calls the built-in"
 
 
@@ -60,9 +61,9 @@ class OperationWatcher(TorchDispatchMode):
 
 
 class _Watcher(OperationWatcher):
-    def __init__(self, bans: Sequence[Ban], outcome: Outcome) -> None:
+    def __init__(self, bans: Sequence[Ban], outcome: Outcome, counting: bool) -> None:
         super().__init__()
-        self.bans, self.outcome = bans, outcome
+        self.bans, self.outcome, self.counting = bans, outcome, counting
         self.seen: set[Any] = set()
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -76,7 +77,7 @@ class _Watcher(OperationWatcher):
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         if is_students(frame):
-            return self.on_line
+            return self.on_line if self.counting else None
         if frame.f_code not in self.seen:
             self.seen.add(frame.f_code)
             for ban in self.bans:
@@ -92,10 +93,11 @@ class _Watcher(OperationWatcher):
 
 
 @contextmanager
-def guarded(bans: Sequence[Ban], outcome: Outcome) -> Iterator[None]:
-    """Record in `outcome` the steps that the enclosed code takes, and any ban that it breaks."""
-    previous = sys.gettrace()
-    with _Watcher(bans, outcome) as watcher:
+def guarded(bans: Sequence[Ban], outcome: Outcome, counting: bool) -> Iterator[None]:
+    """Record in `outcome` any ban that the enclosed code breaks, and if `counting`, its steps."""
+    previous, watcher = sys.gettrace(), _Watcher(bans, outcome, counting)
+    watches_operators = counting or any(ban.operators != _NOTHING for ban in bans)
+    with watcher if watches_operators else nullcontext():
         sys.settrace(watcher.on_call)
         try:
             yield

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from convcourse.checks.compare import compare, rounding_bound
-from convcourse.checks.exercise import Case, Mistake, Trial
+from convcourse.checks.exercise import Case, Mistake, Question, Trial
 from convcourse.checks.outcome import Opaque
 
 Trials = Sequence[Trial]
@@ -22,16 +23,20 @@ def gives(name: str, explanation: str, mimic: Callable[..., Any], section: str =
     Where `mimic` raises an error or returns None, the mistake predicts nothing.
     """
 
+    @lru_cache(maxsize=128)  # a whole class is asked the same questions
+    def predict(question: Question) -> tuple[Any, float]:
+        try:
+            predicted = mimic(*question.case.values())
+        except Exception:
+            predicted = None
+        return predicted, max(question.tolerance, rounding_bound(question.case, predicted))
+
     def shown_by(trials: Trials) -> bool:
         explained = False
         for trial in trials:
-            try:
-                predicted = mimic(*trial.case.values())
-            except Exception:
-                continue
+            predicted, tolerance = predict(trial.question)
             if predicted is None:
                 continue
-            tolerance = max(trial.question.tolerance, rounding_bound(trial.case, predicted))
             if trial.outcome.error or compare(predicted, trial.value, tolerance):
                 return False
             explained |= trial.complaint is not None

@@ -16,12 +16,12 @@ DTYPES = (
     *(torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
 )
 
-Mode = Literal["plain", "guarded", "elsewhere"]
+Mode = Literal["plain", "guarded", "counted", "elsewhere"]
 
 
 @dataclass(frozen=True)
 class Request:
-    """One call to make: plainly, under the guards, or with its tensors on a pretend device."""
+    """One call: plain, watched for bans, with its steps counted too, or on a pretend GPU."""
 
     arguments: tuple[Any, ...]
     mode: Mode
@@ -46,7 +46,7 @@ class Outcome:
     changed: list[int] = field(default_factory=list)  # positions of arguments that it overwrote
     banned: str = ""  # the name of a ban that it broke
     borrowed: str = ""  # a function of the course's own that it called
-    steps: int = 0  # tensor operations and lines run, when guarded
+    steps: int = 0  # tensor operations and lines run, when counted
     off_device: str = ""  # what would have gone wrong on a GPU
     globals_read: list[str] = field(default_factory=list)  # notebook variables that hold data
     unused: list[str] = field(default_factory=list)  # parameters that it never reads
@@ -69,6 +69,8 @@ def stopped_at(made: Sequence[Outcome], count: int, reason: str) -> list[Outcome
 def clip(text: str, limit: int = MAX_TEXT) -> str:
     """Text that is short and safe to print."""
     short = text if len(text) <= limit else text[:limit] + " ..."
+    if short.isprintable():
+        return short
     return "".join(c if c.isprintable() or c == "\n" else " " for c in short)
 
 

@@ -9,6 +9,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -95,8 +96,8 @@ def _call(exercise: Exercise, answer: Any, request: Request, outcome: Outcome) -
             stack.enter_context(redirect_stderr(printout))
             if device:
                 stack.enter_context(device)
-            if request.mode == "guarded":
-                stack.enter_context(guarded(exercise.bans, outcome))
+            if request.mode in ("guarded", "counted"):
+                stack.enter_context(guarded(exercise.bans, outcome, request.mode == "counted"))
             result = exercise.probe(answer, *arguments) if exercise.probe else answer(*arguments)
     except KeyboardInterrupt as interruption:
         outcome.trace, outcome.printed = describe_error(interruption)[1], printout.text()
@@ -151,9 +152,17 @@ def _inspect(answer: Any) -> tuple[list[str], list[str]]:
     """The notebook's data that a function reads, by name, and its unread parameters."""
     if not isinstance(answer, FunctionType):
         return [], []
+    loaded, unused = _names_in(answer.__code__)
+    data = (torch.Tensor, torch.nn.Module, torch.optim.Optimizer, int, float, tuple, list)
+    return [name for name in loaded if isinstance(answer.__globals__.get(name), data)], list(unused)
+
+
+@lru_cache(maxsize=16)
+def _names_in(function: CodeType) -> tuple[list[str], list[str]]:
+    """The globals that a function reads, and the parameters that it does not."""
     loaded: set[str] = set()
     mentioned: set[str] = set()
-    codes = [answer.__code__]
+    codes = [function]
     for code in codes:
         codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
         for step in dis.get_instructions(code):
@@ -161,9 +170,5 @@ def _inspect(answer: Any) -> tuple[list[str], list[str]]:
                 loaded.add(step.argval)
             elif "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
                 mentioned.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    data = (torch.Tensor, torch.nn.Module, torch.optim.Optimizer, int, float, tuple, list)
-    parameters = answer.__code__.co_varnames[: answer.__code__.co_argcount]
-    return (
-        sorted(name for name in loaded if isinstance(answer.__globals__.get(name), data)),
-        [name for name in parameters if name not in mentioned],
-    )
+    parameters = function.co_varnames[: function.co_argcount]
+    return sorted(loaded), [name for name in parameters if name not in mentioned]

@@ -28,7 +28,7 @@ def opening(exercise: Exercise) -> tuple[list[Question], list[Case], list[Reques
     growing = []
     if exercise.no_loop:
         growing = list(exercise.no_loop.cases(Draw(exercise.name, whole=True)))
-    return typical, growing, requests + [request_for(case, "guarded", "") for case in growing]
+    return typical, growing, requests + [request_for(case, "counted", "") for case in growing]
 
 
 def broken_rule(exercise: Exercise, outcomes: Sequence[Outcome]) -> Failure | None:

@@ -116,7 +116,7 @@ class _Attempt:
         if not self.latest.is_stopped:
             return steps
         reach = self.session.plan.reach(self.exercise.name)
-        return [step for step in steps if not step.only_defines or step.names.binds & reach]
+        return [step for step in steps if not step.only_defines or step.binds & reach]
 
     @property
     def passed(self) -> set[str]:

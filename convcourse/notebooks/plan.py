@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from convcourse.checks.catalogue import exercises
 from convcourse.checks.exercise import Exercise
@@ -117,7 +117,7 @@ class Plan:
         return True
 
     def _restore(self) -> None:
-        """If a check cell is edited or missing, its answer is also checked just after its own cell."""
+        """An answer with an edited or missing check cell is also checked after its own cell."""
         first_check = min((p for found in self.checks.values() for p in found), default=None)
         if not _has_setup([step for step in self.steps[:first_check] if step.cell]):
             self.restored.append("setup")
@@ -133,7 +133,7 @@ class Plan:
 
     def defining_cell(self, name: str, position: int) -> int:
         """The number of the cell that last defines the answer before this position, or 0."""
-        binding = [step for step in self.steps[:position] if _binds(step, name)]
+        binding = [step for step in self.steps[:position] if name in step.binds]
         written = [step for step in binding if not step.placeholder_of] or binding
         definitions = [step for step in written if step.only_defines] or written
         return definitions[-1].cell if definitions else 0
@@ -153,13 +153,13 @@ class Plan:
     def may_have_prepared(self, step: Step, name: str) -> bool:
         """Whether the step's text touches anything that the answer's does, besides its code."""
         reach = self.reach(name)
-        definitions = {n for s in self.steps if s.only_defines for n in s.names.binds}
+        definitions = {n for s in self.steps if s.only_defines for n in s.binds}
         variables = reach - definitions - vars(builtins).keys() - {"torch", "F", "nn"}
         touched = step.names.reads.union(*map(self.reach, step.names.reads))
         attributes = {a for source in self.sources_of(name) for a in source.names.attributes}
-        is_unseen = "get_ipython" in step.names.reads or "*" in step.names.binds  # as with %run
+        is_unseen = "get_ipython" in step.names.reads or "*" in step.binds  # as with %run
         return bool(
-            step.names.binds & reach
+            step.binds & reach
             or touched & variables
             or step.names.stored_attributes & attributes
             or (is_unseen and variables - self._shaping.keys())
@@ -172,13 +172,9 @@ class Plan:
         for step in self.steps:
             decorators = getattr(step.node, "decorator_list", ())
             used = {n.id for d in decorators for n in ast.walk(d) if isinstance(n, ast.Name)}
-            for name in step.names.binds | used:
+            for name in step.binds | step.names.sets | used:
                 found.setdefault(name, []).append(step)
         return found
-
-
-def _binds(step: Step, name: str) -> bool:
-    return name in step.code.co_names and name in step.names.binds
 
 
 def _has_setup(steps: Sequence[Step]) -> bool:
@@ -186,6 +182,7 @@ def _has_setup(steps: Sequence[Step]) -> bool:
     return set(SETUP) <= set(map(ast.unparse, imports))
 
 
+@lru_cache(maxsize=64)
 def _is_python(source: str) -> bool:
     try:
         return bool(read_steps(source, 0))

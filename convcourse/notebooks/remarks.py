@@ -49,7 +49,7 @@ def explained(report: Report, session: Session, position: int) -> tuple[Report, 
     if report.passed:
         return report, []
     exercise = plan.exercises[name]
-    written = [step for step in plan.steps if name in step.names.binds and not step.placeholder_of]
+    written = [step for step in plan.steps if name in step.binds and not step.placeholder_of]
     is_unwritten = not report.attempted or (not written and _is_undefined(report))
     if is_unwritten and not report.score:
         for unreadable in reversed(plan.unreadable):

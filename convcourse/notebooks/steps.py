@@ -6,13 +6,14 @@ import ast
 import dis
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import CodeType
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_BINDING = ("STORE_NAME", "DELETE_NAME")
+_FUTURE = __future__.annotations.compiler_flag  # as in IPython, that import holds for later cells
+_BINDING = ("STORE_NAME", "STORE_GLOBAL", "DELETE_NAME")
 _PLACEHOLDERS = ("raise NotImplementedError()", "super().__init__()")
 
 
@@ -21,7 +22,7 @@ class Names:
     """What a statement's text mentions. No score depends on this being complete."""
 
     reads: frozenset[str]  # globals, including those that its functions read when called
-    binds: frozenset[str]
+    sets: frozenset[str]  # through `global`, when its functions are called
     attributes: frozenset[str]  # and imported modules
     stored_attributes: frozenset[str]
 
@@ -42,7 +43,7 @@ class Step:
         """Whether it gives a name to a function, a class or a module, and does nothing else."""
         if isinstance(self.node, Definition):
             return not self.node.decorator_list
-        return isinstance(self.node, ast.Import | ast.ImportFrom) and "*" not in self.names.binds
+        return isinstance(self.node, ast.Import | ast.ImportFrom) and "*" not in self.binds
 
     @cached_property
     def placeholder_of(self) -> str:
@@ -50,38 +51,55 @@ class Step:
         return self.node.name if isinstance(self.node, Definition) and _is_empty(self.node) else ""
 
     @cached_property
-    def names(self) -> Names:
-        reads, binds, attributes, stored = set(), set(), set(), set()
+    def binds(self) -> frozenset[str]:
+        """The names that it gives values or deletes, with "*" for an import of everything."""
+        if isinstance(self.node, ast.ImportFrom) and self.node.names[0].name == "*":
+            return frozenset("*")
+        return frozenset(name for kind, name in _named(self.code) if kind in _BINDING)
+
+    @cached_property
+    def codes(self) -> list[CodeType]:
+        """Its own code, and that of every function and class inside it."""
         codes = [self.code]
         for code in codes:
             codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-            named = (step for step in dis.get_instructions(code) if step.opcode in dis.hasname)
-            for kind, name in ((step.opname, step.argval) for step in named):
-                if kind in ("LOAD_NAME", "LOAD_GLOBAL"):
-                    reads.add(name)
-                elif kind == "STORE_GLOBAL" or (kind in _BINDING and code is self.code):
-                    binds.add(name)
-                elif kind == "STORE_ATTR":
-                    stored.add(name)
-                elif kind not in _BINDING:
-                    attributes.add(name)
-        if isinstance(self.node, ast.ImportFrom) and self.node.names[0].name == "*":
-            binds.add("*")
-        return Names(*map(frozenset, (reads, binds, attributes, stored)))
+        return codes
+
+    @cached_property
+    def names(self) -> Names:
+        named = [pair for code in self.codes for pair in _named(code)]
+
+        def used_by(*kinds: str) -> frozenset[str]:
+            return frozenset(name for kind, name in named if kind in kinds)
+
+        return Names(
+            reads=used_by("LOAD_NAME", "LOAD_GLOBAL"),
+            sets=used_by("STORE_GLOBAL"),
+            attributes=used_by("LOAD_ATTR", "IMPORT_NAME", "IMPORT_FROM"),
+            stored_attributes=used_by("STORE_ATTR"),
+        )
 
 
-def read_steps(source: str, cell: int, earlier: Step | None = None) -> list[Step]:
+def _named(code: CodeType) -> Iterator[tuple[str, str]]:
+    steps = dis.get_instructions(code)
+    return ((step.opname, step.argval) for step in steps if step.opcode in dis.hasname)
+
+
+def read_steps(source: str, cell: int, earlier: Step | None = None) -> Sequence[Step]:
     """Raises SyntaxError if IPython could not run the cell. `earlier` is the step before it."""
+    return _read(source, cell, earlier.code.co_flags & _FUTURE if earlier else 0)
+
+
+@lru_cache(maxsize=256)  # most of a class's cells are the ones that it was given
+def _read(source: str, cell: int, future: int) -> Sequence[Step]:
     filename, lines = cell_filename(cell), source.split("\n")
     with warnings.catch_warnings(action="ignore"):
         try:
             steps: list[Step] = []
             for node in _statements(parse(source, filename)):
-                previous = steps[-1] if steps else earlier
-                flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-                if previous:  # as in IPython, this import holds for all that follows
-                    flags |= previous.code.co_flags & __future__.annotations.compiler_flag
+                flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | future
                 code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
+                future = code.co_flags & _FUTURE
                 text = lines[min(node.lineno, len(lines)) - 1].strip()[:80]
                 steps.append(Step(cell, text, node, code))
         except (ValueError, RuntimeError, MemoryError) as error:

@@ -58,7 +58,7 @@ def define(name, source):
 
 @cache
 def _binds(source):
-    return read_steps(source, 0)[0].names.binds
+    return read_steps(source, 0)[0].binds
 
 
 @cache

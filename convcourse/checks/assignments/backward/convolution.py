@@ -25,6 +25,7 @@ from convcourse.checks import (
 )
 from convcourse.checks.assignments.backward import spreading
 from convcourse.checks.compare import describe, rounding_bound
+from convcourse.checks.remembering import once_for_each_case
 from convcourse.checks.windows import SYMPTOMS, Pair
 
 NAMES = ("dX", "dW", "db")
@@ -45,11 +46,14 @@ def _dW(*values: Any) -> Tensor:
     return _oracle(*values)[1]
 
 
+_expected = once_for_each_case(_oracle)
+
+
 def _judge(value: Any, *values: Any) -> Complaint | None:
     if not isinstance(value, list) or len(value) != 3:
         text = f"The result should be three tensors, `(dX, dW, db)`, but it is {describe(value)}."
         return Complaint("type", text)
-    expected = _oracle(*values)
+    expected = _expected(*values)
     tolerance = rounding_bound(values, expected)
     for name, wanted, got in zip(NAMES, expected, value, strict=True):
         if complaint := compare(wanted, got, tolerance, f"`{name}`"):

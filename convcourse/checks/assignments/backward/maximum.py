@@ -23,6 +23,7 @@ from convcourse.checks import (
 )
 from convcourse.checks.assignments.backward import spreading
 from convcourse.checks.assignments.backward.average import spread_evenly
+from convcourse.checks.remembering import once_for_each_case
 from convcourse.checks.showing import grid
 from convcourse.checks.windows import Pair
 from convcourse.feedback.report import Grid
@@ -62,8 +63,11 @@ def _tied_groups(X: Tensor, kernel_size: Pair, stride: Pair) -> Tensor:
     return labels
 
 
+_expected = once_for_each_case(_oracle)
+
+
 def _judge(value: Tensor, dY: Tensor, X: Tensor, kernel: Pair, stride: Pair) -> Complaint | None:
-    expected = _oracle(dY, X, kernel, stride)
+    expected = _expected(dY, X, kernel, stride)
     complaint = compare(expected, value, TOLERANCE, "`dX`")
     if not complaint or complaint.kind != "values":
         return complaint

@@ -24,6 +24,7 @@ from convcourse.checks import (
 from convcourse.checks.assignments.backward.spreading import gradients
 from convcourse.checks.assignments.backward.stripes import accuracy, head, puzzle, scores
 from convcourse.checks.compare import describe
+from convcourse.checks.remembering import once_for_each_case
 from convcourse.checks.showing import source
 
 NAMES = ("W1", "b1", "W2", "b2")
@@ -50,6 +51,9 @@ def _descend(
     return start
 
 
+_expected = once_for_each_case(_descend)
+
+
 def _judge(
     value: Any, X: Tensor, labels: Tensor, start: Parameters, rate: float, steps: int, goal: Any
 ) -> Complaint | None:
@@ -57,14 +61,14 @@ def _judge(
     if not isinstance(value, list) or len(value) != len(NAMES):
         text = f"The result should be `(W1, b1, W2, b2)`, but it is {describe(value)}."
         return Complaint("type", text)
-    expected = _descend(X, labels, start, rate, steps) if goal == "steps" else start
+    expected = _expected(X, labels, start, rate, steps) if goal == "steps" else start
     # The last layer first: a fault there spoils the gradients of the layer before it.
     for name, wanted, got in list(zip(NAMES, expected, value, strict=True))[::-1]:
         complaint = compare(wanted, got, TOLERANCE, f"The trained `{name}`")
         if complaint and (goal == "steps" or complaint.kind != "values"):
             return complaint
     if goal == "direction":
-        if turned := _off_course(start, _descend(X, labels, start, rate, steps), value):
+        if turned := _off_course(start, _expected(X, labels, start, rate, steps), value):
             return Complaint("direction", f"The step of `{turned}` does not follow its gradient.")
     elif goal != "steps" and (reached := accuracy(value)) < GOAL:
         text = f"The trained network gets {reached:.0%} of new images right, and needs {GOAL:.0%}."

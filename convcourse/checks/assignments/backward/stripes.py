@@ -1,6 +1,7 @@
 """The generated images, and the small network that learns to tell them apart."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import pi
 
 import torch
@@ -38,7 +39,12 @@ def scores(X: Tensor, parameters: Sequence[Tensor]) -> Tensor:
     return head(F.conv2d(X, W1, b1).relu(), W2, b2)
 
 
+@cache
+def _test_images() -> tuple[Tensor, Tensor]:
+    return stripes(Draw("stripes/test", whole=False), 300)
+
+
 def accuracy(parameters: Sequence[Tensor]) -> float:
     """The share of 300 images, none of them in any puzzle, that the network classifies rightly."""
-    X, labels = stripes(Draw("stripes/test", whole=False), 300)
+    X, labels = _test_images()
     return int((scores(X, parameters).argmax(1) == labels).sum()) / len(labels)

@@ -21,6 +21,7 @@ from convcourse.checks import (
 )
 from convcourse.checks.assignments.cifar10 import rig
 from convcourse.checks.assignments.cifar10.rig import MOMENTUM, RATE, Batches
+from convcourse.checks.remembering import once_for_each_case
 
 TOLERANCE = 1e-4
 
@@ -98,10 +99,13 @@ def _losses(path: Sequence[Tensor], batches: Batches) -> list[Tensor]:
     ]
 
 
+_right_path = once_for_each_case(_path)
+
+
 def _judge(
     value: Any, W: Tensor, batches: Batches, training: bool, once: bool, watch: str
 ) -> Complaint | None:
-    path = _path(W, batches)
+    path = _right_path(W, batches)
     if watch == "weights":
         return compare(path[-1], value, TOLERANCE, "After the epoch, `model[-1].weight`")
     return compare(float(torch.cat(_losses(path, batches)).mean()), value, TOLERANCE)

@@ -20,6 +20,7 @@ from convcourse.checks import (
     gives,
     raises,
 )
+from convcourse.checks.remembering import once_for_each_case
 
 Shape = tuple[int, ...]
 Step = Callable[[Tensor], Tensor]
@@ -95,9 +96,12 @@ def _effect(seen: Any, count: int, seed: int, exact: bool) -> Any:
     return seen["scores"]
 
 
+_right_scores = once_for_each_case(_scores)
+
+
 def _judge(scores: Any, count: int, seed: int, exact: bool) -> Complaint | None:
     subject = "With weights that the check put in, the result"
-    return compare(_scores(count, seed), scores, 1e-3 if exact else torch.inf, subject)
+    return compare(_right_scores(count, seed), scores, 1e-3 if exact else torch.inf, subject)
 
 
 def _batches(*counts: int, exact: bool) -> Callable[[Draw], Iterator[Case]]:

@@ -9,9 +9,11 @@ from torch import Tensor
 from convcourse.checks import AUTOGRAD, Case, Complaint, Draw, Exercise, Mistake, Part, Trial
 from convcourse.checks.assignments.learning_a_kernel.loss import curvature, is_near, output_size
 from convcourse.checks.compare import describe
+from convcourse.checks.remembering import once_for_each_case
 from convcourse.checks.windows import SYMPTOMS, Pair
 
 
+@once_for_each_case
 def _limit(X: Tensor, kernel_size: Pair) -> float:
     return 2 / float(curvature(X, kernel_size)[0][-1])
 
