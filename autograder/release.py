@@ -23,7 +23,7 @@ from autograder.course import Course
 from autograder.digests import digest
 from autograder.set_up import BUNDLE, with_site
 from autograder.storage import read_json, write_file
-from autograder.vetting import refuse_faulty
+from autograder.vetting import vet
 from convcourse.errors import CourseError
 from convcourse.notebooks.cells import read_cells
 
@@ -35,10 +35,12 @@ def release(sources: Path, course: Course, site: str | None = None) -> Iterator[
         raise CourseError(
             f"{course.root} holds the working copy; give --course a folder of its own."
         )
-    refuse_faulty(sources, notebooks)
+    record = course.root / "results/vetted.json"
+    vetted = vet(sources, notebooks, read_json(record, dict[str, str], {}))
     # Only the instructor should be able to look inside, on a machine that students share.
     course.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with course.locked():
+        write_file(record, json.dumps(vetted).encode())
         if not course.seed_file.exists():
             write_file(course.seed_file, secrets.token_hex(16).encode())
             course.seed_file.chmod(0o600)

@@ -22,7 +22,7 @@ _IN_AN_ANSWER = re.compile(
 # Those that would work from any cell, and that scratch work has no use for.
 _ANYWHERE = re.compile(
     r"convcourse\.notebooks.*|convcourse\.checks(?!\.assignments).*|autograder.*|ctypes"
-    r"|settrace|gettrace|monitoring|_getframe|f_back|.*_dispatch"
+    r"|checks|settrace|gettrace|monitoring|_getframe|f_back|.*_dispatch"
 )
 _COPIED_LINES = 3
 
@@ -37,6 +37,7 @@ def flags(plan: Plan, names: Iterable[str]) -> Iterator[str]:
     words = possible & {
         word for step in plan.steps for code in step.codes for word in code.co_names
     }
+    words -= {path.removesuffix(".py").replace("/", ".") for path in plan.modules}
     suspect = {word for word in words if _ANYWHERE.fullmatch(word)}
     anywhere = suspect and suspect & _mentions(plan.steps)
     copied = _lines(plan, plan.steps) & _lines_of_the_bundle()

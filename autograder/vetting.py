@@ -7,7 +7,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from autograder.assignment import Assignment
 from autograder.authoring import notebook_bytes
+from autograder.digests import checks_digest
 from convcourse.checks.catalogue import exercises_of
 from convcourse.checks.questions import Round
 from convcourse.errors import CourseError
@@ -19,11 +21,18 @@ from convcourse.notebooks.marking import mark_notebook
 from convcourse.notebooks.plan import Plan
 
 
-def refuse_faulty(sources: Path, notebooks: Mapping[str, NotebookNode]) -> None:
+def vet(
+    sources: Path, notebooks: Mapping[str, NotebookNode], vetted: Mapping[str, str]
+) -> dict[str, str]:
+    """Raises CourseError at a fault. Returns digests that, as `vetted`, save running them again."""
     for name in notebooks:
         _refuse_missing_sections(sources, name)
+    digests = {}
     for name, notebook in notebooks.items():
-        _refuse_failing_reference(sources, name, notebook)
+        digests[name] = checks_digest(Assignment(name, notebook_bytes(notebook), ""), "")
+        if vetted.get(name) != digests[name]:
+            _refuse_failing_reference(sources, name, notebook)
+    return digests
 
 
 def _refuse_missing_sections(sources: Path, name: str) -> None:

@@ -80,8 +80,11 @@ def take_steps(
 # and its entry $[a, b]$ is $\partial L / \partial K[a, b]$.
 #
 # ```
-# X = [[1, 2, 0],     K = [[1, 0],     Y = [[1, 2]]     kernel_gradient(X, K, Y) = [[14,  4],
-#      [0, 1, 3]]          [0, 1]]                                                  [ 6, 20]]
+# X = [[1, 2, 0],     K = [[1, 0],     Y = [[1, 2]]
+#      [0, 1, 3]]          [0, 1]]
+#
+# kernel_gradient(X, K, Y) = [[14,  4],
+#                             [ 6, 20]]
 # ```
 #
 # **Banned:** autograd in any form, such as `backward()`, `torch.autograd` and `torch.func`, and the

@@ -99,9 +99,12 @@ def zero_pad(X: torch.Tensor, padding: tuple[int, int]) -> torch.Tensor:
 # for every $(i, j)$ whose window lies wholly inside $\tilde{X}$.
 #
 # ```
-# X = [[1, 2, 0, 3],     K = [[ 2, 1],     corr2d_strided(X, K, (0, 1), (1, 2)) = [[13, 12, 4],
-#      [4, 1, 3, 2],          [-1, 3]]                                             [ 4, 18, 3]]
+# X = [[1, 2, 0, 3],     K = [[ 2, 1],
+#      [4, 1, 3, 2],          [-1, 3]]
 #      [0, 2, 5, 1]]
+#
+# corr2d_strided(X, K, (0, 1), (1, 2)) = [[13, 12, 4],
+#                                         [ 4, 18, 3]]
 # ```
 #
 # **Banned**, here and in exercises 4 and 5: every built-in convolution or correlation, such as

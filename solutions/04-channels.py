@@ -104,8 +104,10 @@ def corr2d_multi_in_out(X: torch.Tensor, K: torch.Tensor) -> torch.Tensor:
 # With the `X` and `K` of exercise 2, and `b = [10, 20]`:
 #
 # ```
-# Y = conv2d(X[None], K, b, (0, 1), (1, 2))     Y[0, 0] = [[11, 13],     Y[0, 1] = [[20, 22],
-#                                                          [12, 14]]                [22, 21]]
+# Y = conv2d(X[None], K, b, (0, 1), (1, 2))
+#
+# Y[0, 0] = [[11, 13],     Y[0, 1] = [[20, 22],
+#            [12, 14]]                [22, 21]]
 # ```
 
 

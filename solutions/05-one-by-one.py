@@ -50,8 +50,10 @@ def standardising_layer(mean: torch.Tensor, std: torch.Tensor) -> tuple[torch.Te
 # Here is one image of one row, with two input channels and one output channel:
 #
 # ```
-# X = [[[[1, 2, 0]],     W = [[[[ 2]],      b = [10]     conv1x1(X, W, b) = [[[[8, 13, 7]]]]
+# X = [[[[1, 2, 0]],     W = [[[[ 2]],      b = [10]
 #       [[4, 1, 3]]]]          [[-1]]]]
+#
+# conv1x1(X, W, b) = [[[[8, 13, 7]]]]
 # ```
 #
 # Use **no loop over the pixels**, nor over their rows or columns. The check counts the steps that
@@ -167,7 +169,8 @@ def dense_to_conv(D: torch.Tensor, channels: int, kernel_size: tuple[int, int]) 
 # With one channel throughout, and the weights written without their first two axes:
 #
 # ```
-# W1 = [[2]]     b1 = [1]     W2 = [[3, 4]]     b2 = [5]     give     W = [[6, 8]]     b = [12]
+#       W1 = [[2]]       b1 = [1]     W2 = [[3, 4]]     b2 = [5]
+# give  W = [[6, 8]]     b = [12]
 # ```
 
 

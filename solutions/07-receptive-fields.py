@@ -138,7 +138,7 @@ def measure_field(
 #
 # ```
 # shortest_stack(3)  may be [(3, 1)]
-# shortest_stack(10) may be [(2, 2), (3, 2), (2, 1)], since two layers cannot see more than 7
+# shortest_stack(10) may be [(2, 2), (3, 2), (2, 1)], as two layers see at most 7
 # ```
 
 
@@ -170,7 +170,9 @@ def shortest_stack(side: int) -> list[tuple[int, int]]:
 # pixel that they do not read.
 #
 # ```
-# A = [[1, 2, 3]]     B = [[1, 10]]     merge_strided(A, B, (1, 2)) = [[1, 2, 13, 20, 30]]
+# A = [[1, 2, 3]]     B = [[1, 10]]
+#
+# merge_strided(A, B, (1, 2)) = [[1, 2, 13, 20, 30]]
 # ```
 #
 # **Banned:** every built-in convolution or correlation, such as `F.conv2d`, `F.conv_transpose2d`,

@@ -224,8 +224,11 @@ def conv2d_backward(
 # from the tensors. Here is one step at rate 0.1, with $1 \times 1$ kernels and two classes:
 #
 # ```
-# X = [[1,  2],     labels = [0]     before: W1 = 1    b1 = 0    W2 = [1, -1]      b2 = [-2, 2]
-#      [0, -1]]                      after:  W1 = 1.2  b1 = 0.1  W2 = [1.1, -1.1]  b2 = [-1.95, 1.95]
+# X = [[1,  2],     labels = [0]
+#      [0, -1]]
+#
+# before: W1 = 1    b1 = 0    W2 = [1, -1]      b2 = [-2, 2]
+# after:  W1 = 1.2  b1 = 0.1  W2 = [1.1, -1.1]  b2 = [-1.95, 1.95]
 #
 # On the way, S = [0, 0] and dS = [-0.5, 0.5].
 # ```

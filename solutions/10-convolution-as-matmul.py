@@ -29,7 +29,8 @@ from convcourse import check
 # than the padded image. Built-in convolutions are banned.
 #
 # ```
-# largest_batch(1000, (2, 3, 4), (2, 2), (0, 0), (1, 1)) = 5     # 8 x 6 entries: 192 bytes each
+# # Each image has 8 x 6 entries, which take 192 bytes.
+# largest_batch(1000, (2, 3, 4), (2, 2), (0, 0), (1, 1)) = 5
 # ```
 
 

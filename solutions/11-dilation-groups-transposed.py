@@ -73,7 +73,8 @@ def corr2d_dilated(
 # ```python
 # def conv2d_grouped(X, W, groups):
 #     C_out, width, k_h, k_w = W.shape
-#     windows = X.unfold(2, k_h, 1).unfold(3, k_w, 1)  # (N, C_in, H_out, W_out, k_h, k_w)
+#     # The windows have shape (N, C_in, H_out, W_out, k_h, k_w).
+#     windows = X.unfold(2, k_h, 1).unfold(3, k_w, 1)
 #     maps = []
 #     for o in range(C_out):
 #         g = o % groups
@@ -146,10 +147,13 @@ def merge_separable(D: torch.Tensor, P: torch.Tensor, multiplier: int) -> torch.
 # With `K = bilinear_kernel((2, 3))`, for example:
 #
 # ```
-# X = [[3,  6],     F.conv_transpose2d(X[None], K[None, None], stride=(2, 3), padding=(1, 2))[0]
-#      [9, 18]]         = [[3,  4,  5,  6],
-#                          [6,  8, 10, 12],
-#                          [9, 12, 15, 18]]
+# X = [[3,  6],
+#      [9, 18]]
+#
+# F.conv_transpose2d(X[None], K[None, None], stride=(2, 3), padding=(1, 2))[0]
+#     = [[3,  4,  5,  6],
+#        [6,  8, 10, 12],
+#        [9, 12, 15, 18]]
 # ```
 #
 # Each stride is 1 or more. Return a floating-point tensor. **Banned:** built-in interpolation, such

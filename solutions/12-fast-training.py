@@ -115,8 +115,11 @@ def batch_norm(
 # For example, take one image with a row of four pixels, a $1 \times 1$ kernel and `eps = 0`:
 #
 # ```
-# channel 0: [5, 1, 5, 1]     mean patch [3, 2]     one answer:  A = [[0.5, 0],    b = [-1.5, -2]
-# channel 1: [3, 3, 1, 1]     variances 4 and 1                       [0,   1]]
+# channel 0: [5, 1, 5, 1]     mean patch [3, 2]
+# channel 1: [3, 3, 1, 1]     variances 4 and 1
+#
+# one answer:  A = [[0.5, 0],    b = [-1.5, -2]
+#                   [0,   1]]
 # ```
 
 
@@ -259,14 +262,16 @@ class BudgetNet(nn.Module):
 # for epoch in range(epochs):
 #     model.train()
 #     for images, labels in training.batches(train, 128, padding=1, mirror=True):
-#         loss = F.cross_entropy(model(images.contiguous()), labels, label_smoothing=0.1)
+#         scores = model(images.contiguous())
+#         loss = F.cross_entropy(scores, labels, label_smoothing=0.1)
 #         optimiser.zero_grad()
 #         loss.backward()
 #         optimiser.step()
 #         schedule.step()
 #     model.eval()
 #     with torch.no_grad():
-#         answers = torch.cat([model(part / 255).argmax(1) for part in validation.images.split(250)])
+#         parts = validation.images.split(250)
+#         answers = torch.cat([model(part / 255).argmax(1) for part in parts])
 #     print(f"{dataset.name}: {(answers == validation.labels).float().mean():.1%}")
 # ```
 #

@@ -88,6 +88,10 @@ class Classroom:
         self.root, self.name = self.course.root, name
         self.assignment = load_assignment(self.course, name)
 
+    def reload(self):
+        self.assignment = load_assignment(self.course, self.name)
+        return self
+
     def right(self):
         return Work(filled_in(self.assignment, reference_answers(self.course, self.assignment)))
 

@@ -1,7 +1,10 @@
 """`check` as a student meets it: fair, robust and clear."""
 
 import random
+import signal
+import time
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -9,7 +12,9 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from convcourse import CheckFailed, check
+from convcourse import CheckFailed, check, limits
+from convcourse.checks import notebook_check, stopwatch
+from convcourse.checks import scoreboard as scoreboard_module
 from convcourse.errors import CourseError
 from convcourse.feedback.page import as_html
 from convcourse.seed import SEED_FILE
@@ -214,3 +219,69 @@ def test_misuse_is_explained():
     ]:
         with pytest.raises(CourseError, match=words):
             check(*arguments)
+
+
+def test_a_check_is_of_the_name_in_its_call_whatever_the_object_is_called():
+    def looped(X, K):
+        return torch.stack([windows(X[i : i + len(K)], K)[0] for i in range(len(X) - len(K) + 1)])
+
+    names = {"check": check, "corr2d": named(looped), "windows": windows}
+    exec("corr2d_fast = corr2d\ncheck(corr2d)", names)
+    with pytest.raises(CheckFailed, match="corr2d_fast is not right yet: uses a banned loop"):
+        exec('check(corr2d_fast, "square")', names)
+    exec("corr2d_fast = lambda X, K: windows(X, K)\ncheck(\n    corr2d_fast,\n)", names)
+
+
+def endless(X, K):
+    print("still going")
+    while True:
+        X = X + 0
+
+
+def test_a_check_stops_at_the_graders_limit(monkeypatch):
+    monkeypatch.setattr(limits, "SECONDS", 0.2)
+    error = failure(endless, "shapes")
+    assert error.report.score == 0
+    assert all(words in str(error) for words in ("over 0.2 s", "endless, line", "still going"))
+    assert "slept" in str(failure(lambda X, K: time.sleep(60)))
+
+
+def test_a_check_warns_of_an_answer_near_the_limit(monkeypatch, capsys):
+    monkeypatch.setattr(stopwatch._Clock, "working", lambda clock: 6.0)
+    check(named(windows))
+    assert "One part took 6.0 s here, and the limit is 10 s" in capsys.readouterr().out
+
+
+def test_an_interruption_shows_the_students_line_and_what_it_printed():
+    def interrupted(X, K):
+        print("so far")
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        check(named(interrupted))
+    lines = caught.value._render_traceback_()
+    assert "signal.raise_signal(signal.SIGINT)" in lines[3] and lines[-1].strip() == "so far"
+    assert len(lines) == 6
+
+
+def test_the_scoreboard_keeps_the_graders_rule(monkeypatch, capsys):
+    monkeypatch.setattr(scoreboard_module, "checked", {})
+    monkeypatch.setattr(notebook_check, "checked", scoreboard_module.checked)
+    names = {"check": check, "scoreboard": scoreboard_module.scoreboard, "windows": windows}
+    for cell in (
+        "corr2d = lambda X, K: windows(X, K)\ncheck(corr2d)\ncorr2d = None",
+        "corr2d_fast = lambda X, K: helper(X, K)\ncheck(corr2d_fast)",
+        "helper = windows\nconvolve2d = lambda X, K: windows(X, K.flip(0, 1)).double()",
+        "scoreboard('01-cross-correlation')",
+    ):
+        with suppress(CheckFailed):
+            exec(cell, names)
+    assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()[1:]] == [
+        *("corr2d 3 of 3 done", "corr2d_fast 5 of 5 done", "convolve2d 3 of 4 wrong dtype"),
+        *("shift_kernel 0 of 3 not written yet", "compose_kernels 0 of 5 not written yet"),
+        *(
+            "Total 11 of 20 automatic points",
+            "",
+            "Next: mend convolve2d, as its feedback above describes.",
+        ),
+    ]

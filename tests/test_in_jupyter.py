@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 
 from autograder.authoring import KERNEL
 from autograder.set_up import BUNDLE
+from convcourse.notebooks.cells import read_cells
 from tests.browser import chromium, open_tab
 from tests.classroom import FIRST
 from tests.test_regrading import exported
@@ -47,7 +48,7 @@ def jupyter(folder, home):
     command = [sys.executable, "-m", "jupyterlab", "--no-browser"]
     command += [f"--{name}={value}" for name, value in options.items()]
     environment = os.environ | {"HOME": str(home), "CONVCOURSE_SITE": "https://course.example"}
-    with chromium() as browser, open_tab(browser, viewport={"width": 1250, "height": 1100}) as tab:
+    with chromium() as browser, open_tab(browser, viewport={"width": 1280, "height": 1100}) as tab:
         server = subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
         try:
             while not listening(port):
@@ -111,6 +112,69 @@ def test_a_student_answers_wrongly_mends_it_and_passes(released, tmp_path):
         run(test)
         expect(feedback).to_contain_text("corr2d passes")
 
+
+def run_all(page):
+    expect(page.locator(".jp-StatusBar-Widget").get_by_text("Idle")).to_be_visible()
+    for item in ("Run", "Run All Cells"):
+        page.get_by_text(item, exact=True).first.click()
+
+
+def test_run_all_reaches_the_scoreboard_with_half_of_the_work_done(room, tmp_path):
+    work = room.right().replace("convolve2d", "X.new_zeros", "torch.zeros")
+    work.first("print('row 0')\nwhile True: pass", "corr2d")
+    work.delete("corr2d-shapes", "corr2d-contract")
+    for name in ("shift_kernel", "compose_kernels"):
+        work.set(name, room.blank().source(name))
+    work.add(room.right().source("corr2d"), after="corr2d-square")
+    (tmp_path / "work.ipynb").write_bytes(bytes(work))
+    with jupyter(tmp_path, tmp_path) as (page, address):
+        page.goto(f"{address}/lab/tree/work.ipynb")
+        run_all(page)
+        answer, test = (page.locator(".jp-CodeCell").nth(n) for n in (1, 2))
+        expect(answer.locator(".jp-InputPrompt")).to_have_text("[2]:")
+        page.wait_for_timeout(1500)
+        page.locator("[data-command='notebook:interrupt-kernel']").click()
+        expect(test).to_contain_text("It had printed")
+        test.scroll_into_view_if_needed()
+        expect(test.get_by_text("It had printed")).to_be_visible()
+        said = test.locator(".jp-OutputArea").inner_text()
+        assert "while True: pass" in said and "row 0" in said and len(said.splitlines()) <= 6
+        picture(test, "interrupted")
+
+        board = page.locator(".convcourse-scoreboard")
+        page.locator(".jp-WindowedPanel-outer").hover()
+        while not board.is_visible():
+            page.mouse.wheel(0, 2000)
+            page.wait_for_timeout(200)
+        for words in ("11 of 20", "wrong dtype", "not written yet", f"convcourse check {FIRST}"):
+            expect(board).to_contain_text(words)
+        picture(board, "scoreboard")
+
+
+def test_every_worked_example_fits_its_cell_on_a_laptop(released, tmp_path):
+    cells = [
+        c for path in released.root.glob("release/*/*.ipynb") for c in read_cells(path.read_bytes())
+    ]
+    examples = [cell.source for cell in cells if cell.kind == "markdown" and "```" in cell.source]
+    notebook = v4.new_notebook(cells=[v4.new_markdown_cell("\n\n".join(examples))])
+    notebook.metadata = {"kernelspec": KERNEL}
+    (tmp_path / "examples.ipynb").write_text(v4.writes(notebook), encoding="utf-8")
+    with jupyter(tmp_path, tmp_path) as (page, address):
+        page.goto(f"{address}/lab/tree/examples.ipynb")
+        blocks = page.locator(".jp-RenderedMarkdown pre")
+        expect(blocks.last).to_be_attached()
+        expect(page.locator(".jp-FileBrowser")).to_be_visible()
+        lines = blocks.evaluate_all(WRAPPED_OR_CUT)
+        picture(page, "examples")
+    assert len(examples) > 50 and lines == []
+
+
+# The longest line of each block that takes more rows than it has lines, or that scrolls sideways.
+WRAPPED_OR_CUT = """blocks => blocks.filter((block) => {
+    const height = block.offsetHeight;
+    for (const part of [block, ...block.children]) part.style.whiteSpace = "pre";
+    return block.offsetHeight < height || block.scrollWidth > block.clientWidth + 1;
+}).map((block) => block.textContent.split("\\n").sort((a, b) => b.length - a.length)[0])"""
 
 TRAINING = """from convcourse import training
 from convcourse.data.shapes import generate_shapes

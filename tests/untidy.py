@@ -220,15 +220,15 @@ def _execute(client, kernel, source):
     return "dead"
 
 
-def at_home(files):
+def at_home(files, *options):
     """By file, from one call of `convcourse check`: each exercise's points, and what it says."""
-    done = run("convcourse", "check", *files)
+    done = run("convcourse", "check", *files, *options)
     assert not done.stderr, done.stderr
     found = {}
     for file, text in zip(files, re.split(r"(?m)^Next: ", done.stdout)[:-1], strict=True):
         table = text.partition(f"{file}\n")[2]
         rows = re.findall(r"(?m)^  (?!Total)(\w+) +([\d.]+) of", table)
-        found[file] = {name: float(points) for name, points in rows}, " ".join(table.split())
+        found[file] = {name: float(points) for name, points in rows}, " ".join(text.split())
     return found
 
 

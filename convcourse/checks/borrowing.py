@@ -26,7 +26,8 @@ _HARMLESS = {
 @contextmanager
 def watching_for_borrowing(exercise: Exercise) -> Iterator[list[str]]:
     """Yields a list that gains the name of each function of the course that is called."""
-    monitoring, borrowed = sys.monitoring, []
+    monitoring = sys.monitoring
+    borrowed: list[str] = []
     lent = _lent_by(exercise)
     oracle = getattr(exercise.oracle, "__code__", None)
 

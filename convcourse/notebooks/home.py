@@ -28,6 +28,8 @@ from convcourse.notebooks import shell
 from convcourse.notebooks.orders import Load, Order, pickled
 from convcourse.notebooks.watch import TICK, MachineFault, Process, Stopped
 
+# Elsewhere a fork is unsafe or unknown, and each process imports torch again.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _FORBIDDEN = {
     *("subprocess.Popen", "os.system", "os.exec", "os.fork", "os.forkpty", "os.posix_spawn"),
     *("os.spawn", "os.startfile", "os.kill", "_winapi.CreateProcess", "socket.__new__"),
@@ -42,8 +44,7 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 @contextmanager
 def start_at_home(folder: Path, load: Load) -> Iterator[Process]:
     """`folder` is the notebook's own."""
-    # Elsewhere a fork is unsafe or unknown, and each process imports torch again.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context: Any = multiprocessing.get_context(START_METHOD)
     with tempfile.TemporaryDirectory(prefix="convcourse-", ignore_cleanup_errors=True) as name:
         scratch = Path(name).resolve()
         line, their_line = context.Pipe()
@@ -157,16 +158,12 @@ def _guard(scratch: Path, private: list[Path]) -> None:
         elif event in _FORBIDDEN:
             raise PermissionError("a check cannot start a program or use the network")
 
-    def examined(save: Any) -> Any:
-        def save_if_allowed(*arguments: Any, **options: Any) -> Any:
-            for argument in [*arguments, *options.values()]:
-                examine(argument, writes=True)
-            return save(*arguments, **options)
+    def open_for_saving(target: object, *arguments: Any) -> Any:
+        examine(target, writes=True)
+        return writer(target, *arguments)
 
-        return save_if_allowed
-
-    # PyTorch writes models from C++, of which Python hears nothing.
-    for owner, name in ((torch._C, "PyTorchFileWriter"), (torch.jit.RecursiveScriptModule, "save")):
-        setattr(owner, name, examined(getattr(owner, name)))
+    # `torch.save` writes from C++, of which Python hears nothing.
+    writer: Any = torch._C.PyTorchFileWriter
+    vars(torch._C)["PyTorchFileWriter"] = open_for_saving
     shell.limit_memory(MEMORY)
     sys.addaudithook(on_event)

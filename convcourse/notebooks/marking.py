@@ -77,7 +77,11 @@ class _Attempt:
 
     def examine(self, position: int) -> None:
         """Ask the visible questions."""
-        if self.examinations and self.latest.is_stopped and not self.changes_until(position):
+        if (
+            self.examinations
+            and self.latest.is_stopped
+            and not self.changes(self.position, position)
+        ):
             return
         prober = self.session.prober(self.exercise.name, position)
         examination = self.examinations[position] = Examination(self.exercise, prober)
@@ -110,10 +114,10 @@ class _Attempt:
     def latest(self) -> Examination:
         return self.examinations[self.position]
 
-    def changes_until(self, position: int) -> list[Step]:
-        """The later steps. For an answer that hung, leave out those that only add unused names."""
-        steps = self.session.plan.steps[self.position : position]
-        if not self.latest.is_stopped:
+    def changes(self, start: int, end: int) -> list[Step]:
+        """The steps between. For an answer that hung, not those that only add unused names."""
+        steps = self.session.plan.steps[start:end]
+        if not self.examinations[start].is_stopped:
             return steps
         reach = self.session.plan.reach(self.exercise.name)
         return [step for step in steps if not step.only_defines or step.binds & reach]
@@ -165,7 +169,7 @@ def _at_the_end(first: _Attempt) -> _Attempt | None:
     session, end = first.session, len(first.session.plan.steps)
     if len(first.examinations) == 1:
         prober = session.prober(first.exercise.name, end)
-        if not first.changes_until(end) or not first.latest.might_do_better(prober):
+        if not first.changes(first.position, end) or not first.latest.might_do_better(prober):
             return None
     return _Attempt.at(session, first.exercise, end)
 
@@ -185,7 +189,7 @@ def _other_readings(first: _Attempt) -> Iterator[_Attempt]:
 def _turning_point(first: _Attempt, unseen: Round) -> Step:
     """The statement after which the answer earns more than at its check cells."""
     steps = first.session.plan.steps
-    candidates = first.changes_until(len(steps)) or steps[min(first.examinations) : first.position]
+    candidates = first.changes(min(first.examinations), len(steps))
 
     def earns_more(step: Step) -> bool:
         after = _Attempt.at(first.session, first.exercise, steps.index(step) + 1)

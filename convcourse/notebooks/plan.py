@@ -140,7 +140,8 @@ class Plan:
 
     def sources_of(self, name: str) -> list[Step]:
         """The steps that its text leads to by name. They direct flags and time, but never a run."""
-        names, found = {name}, {}
+        names = {name}
+        found: dict[Step, None] = {}
         while new := [s for n in names for s in self._shaping.get(n, ()) if s not in found]:
             found |= dict.fromkeys(new)
             names = {read for step in new for read in step.names.reads}

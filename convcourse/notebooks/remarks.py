@@ -9,7 +9,7 @@ from convcourse.notebooks.cells import defines
 from convcourse.notebooks.session import Session
 from convcourse.notebooks.steps import Step
 
-_MOST = 3  # abandoned statements that are named for one exercise
+_MOST = 3  # abandoned statements that are named for one exercise, or for the notebook
 
 
 def later_change(name: str, step: Step) -> str:
@@ -29,7 +29,7 @@ def departures(session: Session) -> list[str]:
     for name in sorted({step.placeholder_of for step in session.passed_over}):
         notes.append(f"A placeholder for {name} was left below your answer, and was passed over.")
     halting = [step for step, abandoned in session.abandoned.items() if abandoned.halts_run_all]
-    for step in list(dict.fromkeys(halting + _carried_past(session)))[:10]:
+    for step in list(dict.fromkeys(halting + _carried_past(session)))[:_MOST]:
         notes.append(f"{_sentence(session, step).removesuffix('.')}, and the run went on.")
     return notes
 

@@ -35,7 +35,8 @@ from convcourse.notebooks.plan import SETUP
 LIBRARIES = {
     "matplotlib.pyplot": r"matplotlib|pylab|convcourse\.figures",
     "torchvision": r"torchvision",
-    "torch._dynamo": r"\boptim\.(?!Optimizer\b)[A-Za-z]|torch\.optim import",  # for any optimiser
+    # Making any optimiser imports PyTorch's compiler.
+    "torch._dynamo": r"\boptim\.(?!Optimizer\b)[A-Za-z]|torch\.optim import|torch\.compile",
 }
 _PROGRAM_MAGICS = ("bash", "sh", "script", "cmd", "python", "python3", "perl", "ruby")
 _PATIENCE = 10  # interruptions that are let pass after an import, or that may be swallowed
@@ -67,7 +68,7 @@ class _Shell(InteractiveShell):
     def system(self, command: str) -> None:
         pass
 
-    def getoutput(self, command: str, *arguments: Any, **options: Any) -> list[str]:
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
         return []
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
@@ -92,6 +93,9 @@ def warm_shell() -> InteractiveShell:
     exec("\n".join(SETUP), shell.user_ns)
     shell.builtin_trap.activate()
     torch.set_num_threads(1)
+    os.environ["TORCHDYNAMO_DISABLE"] = (
+        "1"  # no compiler can start, so `torch.compile` does nothing
+    )
     return shell
 
 
