@@ -19,8 +19,7 @@ from autograder.results import Job, Result
 from autograder.working_copy import package_files
 from convcourse.errors import CourseError
 
-# Gradescope gives 768 MB, of which Python and torch take about half. Past that it kills the run.
-MEMORY = 256 << 20
+MEMORY = 768 << 20  # Gradescope's default, past which it kills the run
 _TORCH = {"torch", "torchvision"}
 _UNUSED = {"jupyterlab", "jupytext", "markdown-it-py", "nbformat", "nbgrader", "sqlalchemy"}
 _OPEN_TO_STUDENTS = {"python", "venv", "source"}  # their code imports from these
@@ -39,7 +38,7 @@ def autograder_zip(assignment: Assignment, seed: str, limits: Limits) -> bytes:
         "name": assignment.name,
         "site": assignment.site,
         "seed": seed,
-        "limits": vars(replace(limits, memory=MEMORY)),
+        "limits": vars(replace(limits, machine_memory=MEMORY)),
     }
     contents = {
         "setup.sh": (files("autograder") / "gradescope_setup.sh").read_bytes(),

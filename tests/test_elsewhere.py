@@ -82,7 +82,7 @@ def test_gradescope_without_landlock_isolates_by_account(room):
         ):
             work.first(f"try: {attempt}\nexcept OSError: pass\nelse: return None")
         work.first(f"import colorsys; open('{stray}', 'w').close(); open('own', 'w').close()")
-        work.first("[bytearray(1 << 20) for _ in range(300)]", "convolve2d")
+        work.first("[bytearray(1 << 20) for _ in range(500)]", "convolve2d")
         (root / "submission/work.ipynb").write_bytes(bytes(work))
         place = {"AUTOGRADER": folder, "HOME": f"{folder}/home"}
         without_landlock("bash", root / "source/run_autograder", env=os.environ | place)

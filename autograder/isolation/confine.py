@@ -13,12 +13,13 @@ lazy import fcntl
 lazy import resource
 lazy import termios
 
+import psutil
 lazy import py_landlock
 lazy import pyseccomp as seccomp
 
 from autograder.isolation import account, limits
 from convcourse.errors import CourseError
-from convcourse.limits import SECONDS
+from convcourse.limits import MEMORY, SECONDS
 lazy from convcourse.notebooks.shell import limit_memory
 
 # Everything else fails with EPERM: sockets, new processes, signals, ptrace, chmod, links...
@@ -32,6 +33,7 @@ _ALLOWED = """
     poll ppoll select pselect6 sched_yield sched_getaffinity getcpu getrandom uname sysinfo
     getpid gettid getppid getuid geteuid getgid getegid getrlimit arch_prctl exit exit_group
 """
+_LEAST, _OTHER_PROCESSES = 64 << 20, 220 << 20  # bytes
 _CLONE_THREAD, _PR_SET_PDEATHSIG = 0x10000, 1
 
 
@@ -61,9 +63,17 @@ def limit_resources(allowed: limits.Limits) -> None:
         resource.RLIMIT_NOFILE: limits.OPEN_FILES,
         resource.RLIMIT_CORE: 0,
     }
-    limit_memory(allowed.memory)
+    limit_memory(_memory_for_task(allowed.machine_memory))
     for kind, value in wanted.items():
         resource.setrlimit(kind, (value, value))
+
+
+def _memory_for_task(machine: int | None) -> int:
+    """What the machine has left, beside this fork's libraries and the grader's other processes."""
+    if machine is None:
+        return MEMORY
+    held = psutil.Process().memory_info()
+    return min(MEMORY, max(_LEAST, machine - (held.rss - held.shared) - _OTHER_PROCESSES))
 
 
 def confinement() -> Callable[[Path], None]:

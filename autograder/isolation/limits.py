@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import convcourse
-from convcourse.limits import MEMORY, SECONDS
+from convcourse.limits import SECONDS
 
 FILE_SIZE = 16 << 20
 OPEN_FILES = 64
@@ -18,7 +18,7 @@ REPLY = 16 << 20  # bytes, for the calls of one part
 class Limits:
     cpu_seconds: int = SECONDS
     confined: bool = True
-    memory: int = MEMORY
+    machine_memory: int | None = None  # bytes, where the whole run is killed for taking more
 
 
 def readable_folders() -> list[Path]:
