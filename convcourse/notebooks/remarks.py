@@ -89,7 +89,7 @@ def _mishaps(session: Session, name: str, position: int) -> list[str]:
 
 
 def _sentence(session: Session, step: Step) -> str:
-    reason = session.abandoned[step].reason.rstrip(".")
+    reason = session.abandoned[step].reason.rstrip(". ")
     return clip(f"The statement in {step.place} {reason}.")
 
 

@@ -144,7 +144,8 @@ class Session:
         budget = longest if step in self.awaited else STATEMENT_SECONDS
         reply = self.runner.carry_out(self._process, order, budget, longest + 1)
         error = reply.outcomes[0].error if reply.outcomes else ""
-        if reply.death or _OUT_OF_MEMORY.search(error):  # it may still hold all of the memory
+        is_full = bool(_OUT_OF_MEMORY.search(error))  # and it may still hold all of the memory
+        if reply.death or is_full:
             self._deadly.add(step)
             self.runner.close()
         if reply.overrun and (reply.death or error == "KeyboardInterrupt"):
@@ -155,6 +156,8 @@ class Session:
             self.abandoned[step] = Abandoned(reply.death, halts_run_all=True)
         elif error and self._knows_secrets:
             self.abandoned.setdefault(step, Abandoned("raised an error"))
+        elif is_full:
+            self.abandoned[step] = Abandoned("ran out of memory")
         elif error.startswith("EOFError"):
             self.abandoned[step] = Abandoned("waited for input", halts_run_all=True)
         elif error:
