@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import re
+from textwrap import indent
 
 import pytest
 from PIL import Image
@@ -101,6 +102,13 @@ CASES = {
         "",
     ),
     "slow-but-needed": (lambda w: w.add(SLOW).first("assert ready"), 20, ""),
+    "slow-call-that-sets-a-global": (
+        lambda w: w.add(f"def start():\n    global ready\n{indent(SLOW, '    ')}\nstart()").first(
+            "assert ready"
+        ),
+        20,
+        "",
+    ),
     "needs-input": (
         lambda w: w.add("size = input()").first("size"),
         17,

@@ -156,7 +156,8 @@ class Plan:
         reach = self.reach(name)
         definitions = {n for s in self.steps if s.only_defines for n in s.binds}
         variables = reach - definitions - vars(builtins).keys() - {"torch", "F", "nn"}
-        touched = step.names.reads.union(*map(self.reach, step.names.reads))
+        called = [step, *(s for read in step.names.reads for s in self.sources_of(read))]
+        touched = set().union(*(s.names.reads | s.names.sets for s in called))
         attributes = {a for source in self.sources_of(name) for a in source.names.attributes}
         is_unseen = "get_ipython" in step.names.reads or "*" in step.binds  # as with %run
         return bool(

@@ -10,6 +10,7 @@ from convcourse.notebooks.session import Session
 from convcourse.notebooks.steps import Step
 
 _MOST = 3  # abandoned statements that are named for one exercise, or for the notebook
+_SUSPECTS = 100  # that are looked into for the likeliest cause, which is slow
 
 
 def later_change(name: str, step: Step) -> str:
@@ -78,7 +79,8 @@ def _is_undefined(report: Report) -> bool:
 def _mishaps(session: Session, name: str, position: int) -> list[str]:
     """What did not run before the answer's checks, or bears on it. The likeliest cause is first."""
     plan = session.plan
-    related = [step for step in session.abandoned if plan.may_have_prepared(step, name)]
+    suspects = list(session.abandoned)[:_SUSPECTS]
+    related = [step for step in suspects if plan.may_have_prepared(step, name)]
     earlier = [step for step in plan.steps[:position] if step in session.abandoned]
     sentences = [_sentence(session, step) for step in dict.fromkeys([*related, *earlier[::-1]])]
     for unreadable in plan.unreadable:

@@ -130,12 +130,10 @@ class Session:
     def _leaves_out(self, step: Step) -> bool:
         if step in self._deadly:
             return True
-        line = step.node.lineno, step.node.col_offset
-        follows_a_failure = any(
-            other.cell == step.cell and (other.node.lineno, other.node.col_offset) < line
-            for other in self.abandoned
-        )
-        return self.literal and (follows_a_failure or step.cell in self.plan.text_cells)
+        if not self.literal:
+            return False
+        failed = (other for other in self.abandoned if other.cell == step.cell)
+        return step.cell in self.plan.text_cells or any(_is_before(other, step) for other in failed)
 
     def _run(self, step: Step) -> None:
         is_placeholder = step.placeholder_of in self.plan.exercises and not self.literal
@@ -164,3 +162,8 @@ class Session:
             self.abandoned[step] = Abandoned(f"raised {clip(error.partition('\n')[0], 150)}")
         elif not reply.outcomes:
             self.passed_over.add(step)
+
+
+def _is_before(first: Step, second: Step) -> bool:
+    """In one cell."""
+    return (first.node.lineno, first.node.col_offset) < (second.node.lineno, second.node.col_offset)
