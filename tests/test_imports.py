@@ -13,7 +13,7 @@ from tests.classroom import ROOT, run
 
 # Each part of the students' package may import only from the rows above its own.
 LAYERS = [
-    {"errors", "paths", "seed", "feedback"},
+    {"errors", "limits", "paths", "seed", "feedback"},
     {"command_line", "devices", "checks", "data"},
     {"notebooks", "figures", "unpacking"},
     {"training", "interactive"},
@@ -63,6 +63,8 @@ def test_the_students_package_imports_downwards():
         part, other = file.parts[1].removesuffix(".py"), rest.partition(".")[0]
         if package in OURS:
             assert package == "convcourse", f"{file} imports {name}"
+            if other in ("", "VERSION"):  # the package's own file imports nothing until it is used
+                continue
             assert other == part or level[other] < level[part], f"{file} imports {name}"
 
 
