@@ -5,8 +5,8 @@ import multiprocessing
 import os
 import random
 import re
-import signal
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 
@@ -17,6 +17,10 @@ from tests.classroom import ISOLATION, Work, run
 from tests.corpus import answers
 
 ENDLESS = "# this never ends"
+# In the kernel, such a cell is interrupted, as its author would interrupt it.
+INTERRUPT = """import signal
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.3)"""
 KINDNESS = "better score counts|were restored|run as one|passed over|the run went on"
 
 SCRATCH = [
@@ -210,13 +214,11 @@ def run_all(assignment, notebook):
 
 
 def _execute(client, kernel, source):
-    client.execute(source, allow_stdin=False, stop_on_error=False)
+    # A signal from outside could arrive after the cell, and cost the kernel its reply.
+    client.execute(source.replace(ENDLESS, INTERRUPT), allow_stdin=False, stop_on_error=False)
     while kernel.is_alive():
-        try:
+        with suppress(Empty):
             return client.get_shell_msg(timeout=0.3)["content"]["status"]
-        except Empty:
-            if ENDLESS in source:  # as its author would
-                os.kill(kernel.pid, signal.SIGINT)
     return "dead"
 
 
