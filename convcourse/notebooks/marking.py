@@ -183,6 +183,9 @@ def _other_readings(first: _Attempt) -> Iterator[_Attempt]:
     if remarks.has_departed(session, first.position):
         readings.append(Session(session.runner, literal=True, awaited=awaited))
     for reading in readings:
+        for step in slow:
+            if reading.literal and step not in awaited:
+                reading.give_up(step, session.abandoned[step])
         yield _at_check_cells(reading, [exercise])[exercise.name]
 
 

@@ -84,6 +84,11 @@ class Session:
         self._kept: set[int] = set()
         self._knows_secrets = False
 
+    def give_up(self, step: Step, abandoned: Abandoned) -> None:
+        """Take another reading's word that the step cannot finish, and spend no time on it."""
+        self.abandoned[step] = abandoned
+        self._deadly.add(step)
+
     def prober(
         self, name: str, position: int, secret: bool = False, recall: bool = False
     ) -> Prober:
