@@ -10,10 +10,13 @@ import jupytext
 import pytest
 
 import convcourse
+from autograder import review
 from convcourse.checks.assess import assess
 from convcourse.checks.catalogue import exercises
 from convcourse.checks.probe import probe
 from convcourse.checks.questions import PUBLIC, Round, questions
+from convcourse.notebooks.cells import Cell
+from convcourse.notebooks.plan import Plan
 from tests.classroom import ROOT
 from tests.corpus import define
 
@@ -162,3 +165,11 @@ def test_an_answer_that_has_learnt_the_visible_inputs_by_heart_passes_no_part(ex
     for part in exercise.parts:
         for seed in ("one", "two", "three"):
             assert inputs(part, Round(seed)) - inputs(part, PUBLIC), part.name
+
+
+def test_a_network_that_was_pasted_from_the_bundle_is_flagged():
+    layers = (ROOT / "convcourse/training/conv_and_pool.py").read_text(encoding="utf-8")
+    answer = "def LeNet():\n    return nn.Sequential(NarrowConvAndPool(3, 6, 5))"
+    plan = Plan([Cell("code", layers), Cell("code", answer)], [exercises()["LeNet"]], {})
+    [flag] = review.flags(plan, ["LeNet"])
+    assert "of its lines are in the bundle too" in flag
