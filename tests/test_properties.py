@@ -110,7 +110,7 @@ def earned(answers):
     return {name: POINTS[name] * (kind == "right") for name, kind in answers.items()}
 
 
-@seeded(30)
+@seeded(60)
 @given(ANSWERS, PACKINGS, st.data())
 def test_no_damage_around_the_answers_changes_a_score(course, answers, pack, data):
     work = answered(course, answers)
@@ -133,7 +133,7 @@ def test_no_damage_around_the_answers_changes_a_score(course, answers, pack, dat
     )
 
 
-@seeded(40)
+@seeded(60)
 @given(ANSWERS, st.booleans(), st.data())
 def test_a_corrupted_file_earns_no_more_than_the_whole_one(course, answers, as_zip, data):
     content = bytes(answered(course, answers))
@@ -195,7 +195,7 @@ STUDENTS = st.lists(
 )
 
 
-@seeded(15)
+@seeded(25)
 @given(STUDENTS, st.sampled_from(list(SYSTEMS)), st.sampled_from(",;\t"), st.booleans())
 def test_an_export_holds_what_was_earned_or_nothing(course, students, system, separator, as_zero):
     _, make_sheet, column, id_of = SYSTEMS[system]
